@@ -1,0 +1,13 @@
+// Package amd64 holds the hand-written x86-64 twins of package kernels.
+//
+// Each function has the contract of the portable kernel that its name begins
+// with, narrowed in three ways:
+//
+//   - It takes whole blocks of 64 rows (bitmap kernels: of 32 bytes), and checks
+//     no length. The caller has made sure that the CPU has the instructions.
+//   - It cannot be preempted, so calls are kept short.
+//   - A checked kernel stops at the start of the block that holds a fault, and
+//     may stop at a block of rare values that it leaves to the portable twin.
+//
+// The AVX2 kernels also use BMI1, BMI2 and POPCNT.
+package amd64

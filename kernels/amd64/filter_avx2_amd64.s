@@ -1,0 +1,151 @@
+//go:build !purego && !noasm
+
+#include "textflag.h"
+#include "avx2.h"
+#include "filter.h"
+
+// KEEPn(k) packs the k-th eight rows of the block with a shuffle from the table
+// at R12, chosen by their mask byte.
+#define KEEP8(k)                 \
+	MOVBLZX k(BX), CX;           \
+	VMOVQ   (k*8)(SI), X0;       \
+	VPSHUFB (R12)(CX*8), X0, X0; \
+	VMOVQ   X0, (DI);            \
+	POPCNTL CX, CX;              \
+	ADDQ    CX, DI;
+
+#define KEEP16(k)                \
+	MOVBLZX k(BX), CX;           \
+	ADDL    CX, CX;              \
+	VMOVDQU (k*16)(SI), X0;      \
+	VPSHUFB (R12)(CX*8), X0, X0; \
+	VMOVDQU X0, (DI);            \
+	POPCNTL CX, CX;              \
+	LEAQ    (DI)(CX*2), DI;
+
+#define KEEP32(k)                 \
+	MOVBLZX   k(BX), CX;          \
+	VPMOVZXBD (R12)(CX*8), Y0;    \
+	VPERMD    (k*32)(SI), Y0, Y0; \
+	VMOVDQU   Y0, (DI);           \
+	POPCNTL   CX, CX;             \
+	LEAQ      (DI)(CX*4), DI;
+
+// KEEP_FOUR packs four rows; offset holds their mask nibble times 32.
+#define KEEP_FOUR(at, offset)    \
+	ANDL    $0x1E0, offset;      \
+	VMOVDQU (R12)(offset*1), Y0; \
+	VPERMD  (at)(SI), Y0, Y0;    \
+	VMOVDQU Y0, (DI);            \
+	POPCNTL offset, offset;      \
+	LEAQ    (DI)(offset*8), DI;
+
+#define KEEP64(k)           \
+	MOVBLZX k(BX), CX;      \
+	LEAL    (CX)(CX*1), DX; \
+	SHLL    $5, CX;         \
+	KEEP_FOUR(k*64, CX)     \
+	KEEP_FOUR(k*64+32, DX)
+
+#define COPY(k, y, unused, unused2, unused3) VMOVDQU (k*32)(SI), y; VMOVDQU y, (k*32)(DI);
+
+// PACK copies a block that is kept whole, and shuffles any other.
+#define PACK(EACH, KEEP) \
+	CMPL CX, $64;        \
+	JNE  shuffle;        \
+	EACH(COPY, 0, 0)     \
+	JMP  advance;        \
+shuffle:                 \
+	KEEP(0) KEEP(1) KEEP(2) KEEP(3) KEEP(4) KEEP(5) KEEP(6) KEEP(7)
+
+// func Filter8AVX2(dst, src []uint8, mask []byte) int
+TEXT ·Filter8AVX2(SB), NOSPLIT, $0-80
+	MOVQ dst_base+0(FP), DI
+	MOVQ dst_len+8(FP), R8
+	MOVQ src_base+24(FP), SI
+	MOVQ src_len+32(FP), R9
+	MOVQ mask_base+48(FP), BX
+	LEAQ ·keep8(SB), R12
+	FILTER(1, 0, MOVBLZX, MOVB, 8, 3, PACK(EACH8, KEEP8))
+	MOVQ AX, ret+72(FP)
+	RET
+
+// func Filter16AVX2(dst, src []uint16, mask []byte) int
+TEXT ·Filter16AVX2(SB), NOSPLIT, $0-80
+	MOVQ dst_base+0(FP), DI
+	MOVQ dst_len+8(FP), R8
+	MOVQ src_base+24(FP), SI
+	MOVQ src_len+32(FP), R9
+	MOVQ mask_base+48(FP), BX
+	LEAQ ·keep16(SB), R12
+	FILTER(2, 1, MOVWLZX, MOVW, 16, 6, PACK(EACH16, KEEP16))
+	MOVQ AX, ret+72(FP)
+	RET
+
+// func Filter32AVX2(dst, src []uint32, mask []byte) int
+TEXT ·Filter32AVX2(SB), NOSPLIT, $0-80
+	MOVQ dst_base+0(FP), DI
+	MOVQ dst_len+8(FP), R8
+	MOVQ src_base+24(FP), SI
+	MOVQ src_len+32(FP), R9
+	MOVQ mask_base+48(FP), BX
+	LEAQ ·keep8(SB), R12
+	FILTER(4, 2, MOVL, MOVL, 32, 6, PACK(EACH32, KEEP32))
+	MOVQ AX, ret+72(FP)
+	RET
+
+// func Filter64AVX2(dst, src []uint64, mask []byte) int
+TEXT ·Filter64AVX2(SB), NOSPLIT, $0-80
+	MOVQ dst_base+0(FP), DI
+	MOVQ dst_len+8(FP), R8
+	MOVQ src_base+24(FP), SI
+	MOVQ src_len+32(FP), R9
+	MOVQ mask_base+48(FP), BX
+	LEAQ ·keep64(SB), R12
+	FILTER(8, 3, MOVQ, MOVQ, 32, 12, PACK(EACH64, KEEP64))
+	MOVQ AX, ret+72(FP)
+	RET
+
+// func FilterBitsBMI2(dst []byte, at int, src, mask []byte, rows int) int
+TEXT ·FilterBitsBMI2(SB), NOSPLIT, $0-96
+	MOVQ    dst_base+0(FP), R11
+	MOVQ    at+24(FP), R8
+	MOVQ    src_base+32(FP), SI
+	MOVQ    mask_base+56(FP), BX
+	MOVQ    rows+80(FP), R9
+	MOVQ    R8, AX
+	SHRQ    $6, AX
+	LEAQ    (R11)(AX*8), DI // the word being filled
+	ANDL    $63, R8 // its bits in use
+	BZHIQ   R8, (DI), R10 // their value
+	SHRQ    $6, R9
+	JZ      done
+	XORL    R12, R12
+	PCALIGN $32
+word:
+	MOVQ    (BX)(R12*8), CX
+	MOVQ    (SI)(R12*8), AX
+	PEXTQ   CX, AX, AX
+	POPCNTQ CX, CX
+	SHLXQ   R8, AX, DX
+	ORQ     DX, R10
+	MOVQ    R10, (DI)
+	MOVL    R8, DX
+	NOTL    DX
+	SHRQ    $1, AX
+	SHRXQ   DX, AX, AX // picked >> (64-used), also for used == 0
+	ADDL    CX, R8
+	LEAQ    8(DI), DX
+	CMPL    R8, $64
+	CMOVQCC AX, R10
+	CMOVQCC DX, DI
+	ANDL    $63, R8
+	INCQ    R12
+	CMPQ    R12, R9
+	JB      word
+done:
+	MOVQ    R10, (DI)
+	SUBQ    R11, DI
+	LEAQ    (R8)(DI*8), AX
+	MOVQ    AX, ret+88(FP)
+	RET
