@@ -22,6 +22,9 @@ func (x Int128) Add(y Int128) Int128 {
 	return Int128{lo, x.Hi + y.Hi + int64(carry)}
 }
 
+// Negate returns -x.
+func (x Int128) Negate() Int128 { return Int128{^x.Lo, ^x.Hi}.Add(Int128{Lo: 1}) }
+
 // Times returns x*factor.
 func (x Int128) Times(factor uint64) Int128 {
 	hi, lo := bits.Mul64(x.Lo, factor)
@@ -57,12 +60,30 @@ func (x Int128) Float64() float64 {
 		return float64(v)
 	}
 	if x.Hi < 0 && x.Hi != math.MinInt64 {
-		return -Int128{^x.Lo, ^x.Hi}.Add(Int128{Lo: 1}).Float64()
+		return -x.Negate().Float64()
 	}
 	// Keep the top 64 bits; a sticky lowest bit stands for the rest in rounding.
 	shift := bits.Len64(uint64(x.Hi))
 	top := uint64(x.Hi)<<(64-shift) | x.Lo>>shift | bit(x.Lo<<(64-shift) != 0)
 	return math.Copysign(math.Ldexp(float64(top), shift), float64(x.Hi))
+}
+
+// Ratio returns the float nearest to x/divisor, which is below 2^63.
+func (x Int128) Ratio(divisor uint64) float64 {
+	if x.Hi < 0 {
+		return -x.Negate().Ratio(divisor)
+	}
+	if x.Hi == 0 && x.Lo|divisor < 1<<53 {
+		return float64(x.Lo) / float64(divisor)
+	}
+	// Scale up until the quotient has more bits than a float keeps.
+	shift := 0
+	for ; x.Hi < 1<<54 && x != (Int128{}); shift += 8 {
+		x = x.Times(1 << 8)
+	}
+	quotient, exact := x.Over(divisor)
+	quotient.Lo |= bit(!exact)
+	return math.Ldexp(quotient.Float64(), -shift)
 }
 
 // Big returns x as a big.Int.

@@ -1,0 +1,31 @@
+package volley
+
+import (
+	"context"
+
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/volley/volley/dispatch"
+)
+
+// CastOption loosens a [Cast].
+type CastOption func(dispatch.CastOptions) dispatch.CastOptions
+
+// AllowRounding lets a float lose its fraction (toward zero), an integer become
+// the nearest float, and a time round down. The range is still checked.
+func AllowRounding() CastOption {
+	return func(o dispatch.CastOptions) dispatch.CastOptions { o.AllowRounding = true; return o }
+}
+
+// NullOnError gives null, in place of an error, for a value that does not convert.
+func NullOnError() CastOption {
+	return func(o dispatch.CastOptions) dispatch.CastOptions { o.NullOnError = true; return o }
+}
+
+// Cast converts a column to another type. It fails on the first row whose value
+// would change: one out of range, a lost fraction, or an integer that the float
+// cannot hold exactly. A float becomes the nearest narrower float, but may not
+// overflow. A number becomes a boolean by != 0.
+func Cast(ctx context.Context, col Column, to arrow.DataType, opts ...CastOption) (Column, error) {
+	return dispatch.Cast(ctx, col, to, apply(opts))
+}

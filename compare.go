@@ -1,0 +1,43 @@
+package volley
+
+import (
+	"context"
+
+	"github.com/volley/volley/dispatch"
+)
+
+// Equal returns left == right for each row, or null where either is null.
+//
+// Each operand is a [Column], a scalar.Scalar, or a Go number, bool, time.Time,
+// time.Duration, arrow.Date32 or arrow.Date64; at least one is a Column. Different
+// numeric types, and different time units, compare by their true values. A Go
+// float beside a float32 column is first rounded to float32. NaN is unequal to
+// everything, and -0 equals 0.
+func Equal(ctx context.Context, left, right any) (Column, error) {
+	return dispatch.Compare(ctx, dispatch.Equal, left, right)
+}
+
+// NotEqual returns left != right, by the rules of [Equal].
+func NotEqual(ctx context.Context, left, right any) (Column, error) {
+	return dispatch.Compare(ctx, dispatch.NotEqual, left, right)
+}
+
+// Less returns left < right, by the rules of [Equal].
+func Less(ctx context.Context, left, right any) (Column, error) {
+	return dispatch.Compare(ctx, dispatch.Less, left, right)
+}
+
+// LessEqual returns left <= right, by the rules of [Equal].
+func LessEqual(ctx context.Context, left, right any) (Column, error) {
+	return dispatch.Compare(ctx, dispatch.LessEqual, left, right)
+}
+
+// Greater returns left > right, by the rules of [Equal].
+func Greater(ctx context.Context, left, right any) (Column, error) {
+	return dispatch.Compare(ctx, dispatch.Greater, left, right)
+}
+
+// GreaterEqual returns left >= right, by the rules of [Equal].
+func GreaterEqual(ctx context.Context, left, right any) (Column, error) {
+	return dispatch.Compare(ctx, dispatch.GreaterEqual, left, right)
+}

@@ -1,0 +1,128 @@
+package dispatch
+
+import (
+	"context"
+	"fmt"
+	"math"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+
+	"github.com/volley/volley/internal/data"
+	"github.com/volley/volley/kernels"
+)
+
+// CastOptions loosen a cast. The zero value allows no value to change.
+type CastOptions struct {
+	// AllowRounding lets a float lose its fraction (toward zero), an integer become
+	// the nearest float, and a time round down. The range is still checked.
+	AllowRounding bool
+	// NullOnError gives null for a value that does not convert.
+	NullOnError bool
+}
+
+// A conversion is the plan for turning values of one type into another's.
+type conversion struct {
+	CastOptions
+	from, to typeInfo
+	target   arrow.DataType
+	scale    kernels.Scale // zero unless the time unit changes, or the range narrows
+}
+
+func (v *conversion) rescales() bool { return v.scale.Multiply != 0 }
+
+func (v *conversion) isIdentity() bool { return v.from.kind == v.to.kind && !v.rescales() }
+
+// conversionTo plans the conversion of a number to a number, or of a temporal
+// value to the unit of target.
+func conversionTo(from typeInfo, target arrow.DataType, options CastOptions) conversion {
+	v := conversion{CastOptions: options, from: from, to: infoOf(target), target: target}
+	if !from.isTemporal() || !v.to.isTemporal() {
+		return v
+	}
+	grain := max(from.tick, v.to.tick)
+	if target.ID() == arrow.DATE64 {
+		grain = day // it counts milliseconds, but holds whole days
+	}
+	if grain != from.tick || grain != v.to.tick {
+		v.scale = kernels.Scale{Divide: grain / from.tick, Multiply: grain / v.to.tick, Min: math.MinInt64, Max: math.MaxInt64}
+		if v.to.kind == kernels.Int32 {
+			v.scale.Min, v.scale.Max = math.MinInt32, math.MaxInt32
+		}
+	}
+	return v
+}
+
+// fault returns the error for a value that does not convert.
+func (v *conversion) fault(row int, value number) error {
+	rounding := *v
+	rounding.AllowRounding = true
+	problem := "is out of range for"
+	if !v.AllowRounding && rounding.accepts(value) {
+		problem = "cannot be held exactly by"
+	}
+	return fmt.Errorf("%w: row %d: value %s %s %s", arrow.ErrInvalid, row, value, problem, v.target)
+}
+
+// Cast implements volley.Cast.
+func Cast(ctx context.Context, source data.Column, to arrow.DataType, options CastOptions) (data.Column, error) {
+	return do(ctx, "cast", func(c *call) (data.Column, error) {
+		col, err := c.open(source)
+		if err != nil {
+			return nil, err
+		}
+		if isNil(to) {
+			return nil, fmt.Errorf("%w: the target type is nil", arrow.ErrType)
+		}
+		if col.dtype.ID() == to.ID() && arrow.TypeEqual(col.dtype, to) {
+			return c.deliver(c.unchanged(source, col))
+		}
+		if err := checkCast(col.dtype, to); err != nil {
+			return nil, err
+		}
+		return c.deliver(c.engine().cast(c, col, conversionTo(col.typeInfo, to, options)))
+	})
+}
+
+// unchanged returns a result that shares all of source's buffers.
+func (c *call) unchanged(source data.Column, col *column) (data.Column, error) {
+	switch source := source.(type) {
+	case *arrow.Column:
+		return source.Data(), nil
+	case arrow.Array:
+		if source.Data().NullN() < 0 && hasValidityBitmap(col.dtype) {
+			// Left unknown, the count would be written by whoever asks for it first.
+			valid, err := cpu{}.countValid(c, col)
+			counted := array.NewSliceData(source.Data(), 0, int64(col.rows)).(*array.Data)
+			counted.SetNullN(col.rows - valid)
+			result := array.MakeFromData(counted)
+			counted.Release()
+			c.own(result)
+			return result, err
+		}
+	}
+	return source, nil
+}
+
+func checkCast(source, target arrow.DataType) error {
+	switch from, to := infoOf(source), infoOf(target); {
+	case from.class == classOther || to.class == classOther:
+	case !from.isTemporal() && !to.isTemporal(), from.isInteger(), to.isInteger():
+		return nil
+	case from.class == to.class:
+		// A date of a zoned timestamp, or the instant of a local time, needs the zone's rules.
+		if a, b := zoneOf(source), zoneOf(target); a != "" && b != "" || a+b == "" || a+b == "UTC" {
+			return nil
+		}
+	case from.class != classInstant || to.class != classTimeOfDay:
+		return fmt.Errorf("%w: %s cannot be cast to %s", arrow.ErrType, source, target)
+	}
+	return fmt.Errorf("%w: casting %s to %s", arrow.ErrNotImplemented, source, target)
+}
+
+func zoneOf(dtype arrow.DataType) string {
+	if timestamp, ok := dtype.(*arrow.TimestampType); ok {
+		return timestamp.TimeZone
+	}
+	return ""
+}

@@ -1,0 +1,121 @@
+package dispatch
+
+import (
+	"github.com/apache/arrow-go/v18/arrow/bitutil"
+
+	"github.com/volley/volley/internal/data"
+	"github.com/volley/volley/internal/view"
+	"github.com/volley/volley/kernels"
+)
+
+func (cpu) cast(c *call, col *column, plan conversion) (_ data.Column, err error) {
+	var out output
+	if plan.to.class == classBoolean {
+		out = c.newBitmapOutput(col.rows, col.nullable)
+	} else if out, err = c.newOutput(col.rows, plan.to.kind.Size(), col.nullable || plan.NullOnError); err != nil {
+		return nil, err
+	}
+	if err := c.runCast(out.values, out.valid, col, plan); err != nil {
+		return nil, err
+	}
+	return c.finish(&out, plan.target, nil), nil
+}
+
+// runCast writes the result's values to dst and, unless it is nil, its validity to valid.
+func (c *call) runCast(dst, valid []byte, col *column, plan conversion) error {
+	o := &c.operands[0]
+	o.col, o.conversion = col, plan
+	return runRows(c, castJob{col, &o.conversion, dst, valid}, col.rows, col.width+plan.to.kind.Size())
+}
+
+type castJob struct {
+	col        *column
+	plan       *conversion
+	dst, valid []byte
+}
+
+func (j castJob) run(c *call, task int) error {
+	col, plan, size := j.col, j.plan, j.plan.to.kind.Size()
+	start, end := taskRange(task, col.rows)
+	valid := c.validity(col, start, end)
+	if j.valid != nil {
+		if valid == nil {
+			valid = constantBits(true, end-start)
+		}
+		copy(bitRange(j.valid, start, end), valid)
+		valid = bitRange(j.valid, start, end)
+	}
+
+	switch {
+	case plan.from.class == classBoolean:
+		ones := c.repeated(byKind[plan.to.kind].nearest(boolNumber(true)), size)
+		for p := c.pieces(start, end, size, nil, nil); p.next(); {
+			kernelsOfWidth(size).fill.pick(c)(j.dst[p.start*size:p.end*size], ones, c.bits(col, p.start, p.end), 0)
+		}
+	case plan.to.class == classBoolean:
+		zeros := c.repeated(0, col.width)
+		for p := c.pieces(start, end, col.width, col, nil); p.next(); {
+			c.compareValues(bitRange(j.dst, p.start, p.end), NotEqual, col.kind, c.values(col, p.start, p.end), zeros, p.end-p.start)
+		}
+	default:
+		for p := c.pieces(start, end, size, col, nil); p.next(); {
+			dst, rows := j.dst[p.start*size:p.end*size], p.end-p.start
+			if done := c.convert(plan, dst, c.values(col, p.start, p.end), bitRange(valid, p.start-start, p.end-start), rows); done < rows {
+				return plan.fault(p.start+done, col.numberAt(p.start+done))
+			}
+		}
+	}
+	return nil
+}
+
+// convert converts one piece, and returns the number of rows before the first
+// valid one that does not convert. With NullOnError it clears that row's bit in
+// valid instead, and goes on.
+func (c *call) convert(v *conversion, dst, src, valid []byte, rows int) int {
+	srcSize, dstSize := v.from.kind.Size(), v.to.kind.Size()
+	for row, end := 0, rows; row < rows; {
+		row += c.attempt(v, dst[row*dstSize:], src[row*srcSize:], end-row)
+		switch {
+		case row == end:
+			end = rows
+		case valid != nil && !kernels.Bit(valid, row):
+			src = c.withoutNulls(src, valid, rows, srcSize, 0) // zero always converts, so this happens once
+		case !v.NullOnError:
+			return row
+		default:
+			bitutil.ClearBit(valid, row)
+			clear(dst[row*dstSize : (row+1)*dstSize])
+			// Faults cluster: finish this block without trying the vector loop again.
+			row, end = row+1, min(row|(kernels.Block-1)+1, rows)
+		}
+	}
+	return rows
+}
+
+// attempt is a checked kernel for v.
+func (c *call) attempt(v *conversion, dst, src []byte, rows int) int {
+	if v.rescales() {
+		return v.rescale(dst, src[:rows*v.from.kind.Size()])
+	}
+	return byKind[v.from.kind].cast[v.to.kind][roundSlot(v.AllowRounding)].pick(c)(dst, src, rows)
+}
+
+func (v *conversion) rescale(dst, src []byte) int {
+	if v.from.kind == kernels.Int32 {
+		return rescaleFrom(v, dst, view.As[int32](src))
+	}
+	return rescaleFrom(v, dst, view.As[int64](src))
+}
+
+func rescaleFrom[F int32 | int64](v *conversion, dst []byte, src []F) int {
+	if v.to.kind == kernels.Int32 {
+		return kernels.Rescale(view.As[int32](dst), src, v.scale, v.AllowRounding)
+	}
+	return kernels.Rescale(view.As[int64](dst), src, v.scale, v.AllowRounding)
+}
+
+// accepts reports whether a value of the source type converts.
+func (v *conversion) accepts(value number) bool {
+	cells := []cell{0, byKind[v.from.kind].nearest(value)}
+	return new(call).attempt(v, view.Bytes(cells[:1]), view.Bytes(cells[1:]), 1) == 1
+}

@@ -1,0 +1,164 @@
+package dispatch
+
+import (
+	"context"
+	"fmt"
+	"math"
+
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/volley/volley/internal/data"
+	"github.com/volley/volley/kernels"
+)
+
+// Comparison is the set of outcomes for which a comparison is true.
+type Comparison uint8
+
+// The comparisons.
+const (
+	Less Comparison = 1 << iota
+	Equal
+	Greater
+	unordered // either side is NaN
+
+	LessEqual    = Less | Equal
+	GreaterEqual = Greater | Equal
+	NotEqual     = Less | Greater | unordered
+
+	never  Comparison = 0
+	always            = NotEqual | Equal
+)
+
+var comparisonNames = [...]string{
+	Less: "less", Equal: "equal", Greater: "greater",
+	LessEqual: "less or equal", GreaterEqual: "greater or equal", NotEqual: "not equal",
+}
+
+func (op Comparison) String() string {
+	if op.check() != nil {
+		return "compare"
+	}
+	return comparisonNames[op]
+}
+
+func (op Comparison) check() error {
+	if int(op) >= len(comparisonNames) || comparisonNames[op] == "" {
+		return fmt.Errorf("%w: %d is not a Comparison", arrow.ErrInvalid, uint8(op))
+	}
+	return nil
+}
+
+// mirrored returns the comparison that holds with the operands swapped.
+func (op Comparison) mirrored() Comparison {
+	return op&^(Less|Greater) | op&Less<<2 | op&Greater>>2
+}
+
+func outcomeOf(a, b number) Comparison {
+	if a.isNaN() || b.isNaN() {
+		return unordered
+	}
+	return Less << (a.compare(b) + 1)
+}
+
+// A comparisonPlan compares a column, on the left, with a column or scalar.
+type comparisonPlan struct {
+	op          Comparison // one of the six, never or always
+	left, right *operand
+	kind        kernels.Kind // in which numbers are compared
+
+	// mayNotConvert says that kind does not hold every value of both columns.
+	// Rows that do not convert are compared by their true values.
+	mayNotConvert bool
+}
+
+// Compare implements volley.Equal and the other five comparisons.
+func Compare(ctx context.Context, op Comparison, left, right any) (data.Column, error) {
+	return do(ctx, op.String(), func(c *call) (data.Column, error) {
+		if err := op.check(); err != nil {
+			return nil, err
+		}
+		l, r, err := c.openOperands(left, right)
+		if err != nil {
+			return nil, err
+		}
+		if l.class != r.class || l.class == classOther {
+			return nil, mismatch(l, r)
+		}
+		if err := checkZones(l, r); err != nil {
+			return nil, err
+		}
+		return c.deliver(c.engine().compare(c, c.planComparison(op, l, r)))
+	})
+}
+
+func (c *call) planComparison(op Comparison, left, right *operand) *comparisonPlan {
+	plan := &c.comparison
+	if *plan = (comparisonPlan{op: op, left: left, right: right}); left.col == nil {
+		plan.op, plan.left, plan.right = op.mirrored(), right, left
+	}
+	switch {
+	case left.class == classBoolean:
+	case plan.right.col == nil:
+		plan.kind = plan.left.kind
+		plan.fitScalar()
+	default:
+		plan.unifyColumns()
+	}
+	return plan
+}
+
+// fitScalar restates a comparison with any scalar as one with a value of the
+// column's own type, so that the column is never converted.
+func (p *comparisonPlan) fitScalar() {
+	column, value, exact := p.left, p.right.value, true
+	if p.right.literal && value.isFloat && column.kind == kernels.Float32 {
+		if rounded := float64(float32(value.float)); !math.IsInf(rounded, 0) {
+			value.float = rounded
+		}
+	}
+	if column.isTemporal() {
+		value.integer, exact = value.integer.Times(uint64(p.right.tick)).Over(uint64(column.tick))
+	}
+	order := 0
+	if !value.isNaN() {
+		if p.right.cell, order = value.neighbour(column.kind); order == 0 && !exact {
+			order = -1
+		}
+	}
+	switch {
+	case p.op == NotEqual && (order != 0 || value.isNaN()):
+		p.op = always
+	case value.isNaN():
+		p.op = never
+	case order < 0 && p.op&Less != 0, order > 0 && p.op&Greater != 0:
+		p.op |= Equal // a row equal to the neighbour is on the wanted side of the scalar
+	case order != 0:
+		p.op &^= Equal
+	}
+}
+
+// unifyColumns picks the narrowest kind that holds both columns' values.
+func (p *comparisonPlan) unifyColumns() {
+	l, r := p.left, p.right
+	if l.kind == r.kind && l.tick == r.tick {
+		p.kind = l.kind
+		return
+	}
+	if l.isTemporal() {
+		p.mayNotConvert = true
+		p.convertBoth(durationTypes[unitOf(min(l.tick, r.tick))])
+		return
+	}
+	kind := promote(l.kind, r.kind)
+	if kind == kernels.Float32 && (!holds(kind, l.kind) || !holds(kind, r.kind)) {
+		kind = kernels.Float64
+	}
+	p.mayNotConvert = !holds(kind, l.kind) || !holds(kind, r.kind)
+	p.convertBoth(kindTypes[kind])
+}
+
+func (p *comparisonPlan) convertBoth(target arrow.DataType) {
+	p.left.conversion = conversionTo(p.left.typeInfo, target, CastOptions{})
+	p.right.conversion = conversionTo(p.right.typeInfo, target, CastOptions{})
+	p.kind = p.left.conversion.to.kind
+}

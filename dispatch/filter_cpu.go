@@ -1,0 +1,152 @@
+package dispatch
+
+import (
+	"math/bits"
+	"sync"
+
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/volley/volley/internal/data"
+	"github.com/volley/volley/internal/view"
+	"github.com/volley/volley/kernels"
+)
+
+// A selection is a mask, prepared once for all the columns that it filters.
+type selection struct {
+	bits    Bitmap
+	rows    int
+	offsets []int   // where each task's output starts; the last is the total
+	nulls   *column // the mask, if its nulls become null rows
+}
+
+func (s *selection) kept() int { return s.offsets[len(s.offsets)-1] }
+
+func (c *call) selectionOf(mask *column, keepNulls bool) selection {
+	s := selection{rows: mask.rows}
+	if keepNulls && mask.nullable {
+		s.nulls = mask
+	}
+	if len(mask.chunks) == 1 && !mask.nullable {
+		s.bits = mask.chunks[0].bits
+	} else {
+		s.bits.Bytes = c.temporary(kernels.BitmapBytes(mask.rows))
+		for task := range taskCount(mask.rows) {
+			c.flattenMask(s.bits.Bytes, mask, keepNulls, task)
+		}
+	}
+	c.offsets = append(c.offsets[:0], 0)
+	for task := range taskCount(mask.rows) {
+		start, end := taskRange(task, mask.rows)
+		c.offsets = append(c.offsets, c.offsets[task]+c.countBits(s.bits.skip(start), end-start))
+	}
+	s.offsets = c.offsets
+	return s
+}
+
+func (c *call) flattenMask(bitmap []byte, mask *column, keepNulls bool, task int) {
+	mark := c.used
+	start, end := taskRange(task, mask.rows)
+	switch dst, set, valid := bitRange(bitmap, start, end), c.bits(mask, start, end), c.validity(mask, start, end); {
+	case valid == nil:
+		copy(dst, set)
+	case keepNulls:
+		bitmaps.andNot.pick(c)(dst, valid, set)
+		c.not(dst, dst)
+	default:
+		bitmaps.and.pick(c)(dst, set, valid)
+	}
+	c.used = mark
+}
+
+func (cpu) filter(c *call, cols []*column, mask *column, keepNulls bool) ([]data.Column, int, error) {
+	s := c.selectionOf(mask, keepNulls)
+	rowBytes, err := c.newOutputs(cols, s.kept(), s.nulls != nil)
+	if err == nil {
+		err = c.runFilter(cols, s, rowBytes)
+	}
+	if err != nil {
+		return nil, 0, err
+	}
+	results, err := c.finishOutputs(cols, func() (data.Column, error) { return c.selectedRows(s), nil })
+	return results, s.kept(), err
+}
+
+// runFilter fills c.outputs.
+func (c *call) runFilter(cols []*column, s selection, rowBytes int) error {
+	traffic := trafficOf(s.rows, rowBytes) + trafficOf(s.kept(), rowBytes)
+	return runTasks(c, filterJob{s, cols, c.outputs, &c.edges}, taskCount(s.rows)*len(cols), traffic)
+}
+
+type filterJob struct {
+	selection
+	cols    []*column
+	outputs []output
+	edges   *sync.Mutex
+}
+
+func (j filterJob) run(c *call, task int) error {
+	task, i := task/len(j.cols), task%len(j.cols)
+	col, out := j.cols[i], &j.outputs[i]
+	start, end := taskRange(task, j.rows)
+	at, kept := j.offsets[task], j.offsets[task+1]-j.offsets[task]
+	if kept == 0 || col.layout == layoutOther {
+		return nil
+	}
+	mask := c.aligned(j.bits.skip(start), end-start)
+	if col.layout == layoutBits {
+		j.filterBits(c, Bitmap{out.values, at}, c.bits(col, start, end), mask, end-start)
+	} else if col.width > 0 {
+		c.filterValues(out.values[at*col.width:(at+kept)*col.width], col, mask, start, end)
+	}
+	if out.valid != nil {
+		valid := c.both(c.validity(col, start, end), c.validity(j.nulls, start, end))
+		j.filterBits(c, Bitmap{out.valid, at}, valid, mask, end-start)
+	}
+	return nil
+}
+
+// filterBits packs in scratch, because the kernel writes whole words and the
+// ends of dst may share a byte with another task's output.
+func (j filterJob) filterBits(c *call, dst Bitmap, src, mask []byte, rows int) {
+	packed := c.scratch(rows/kernels.Block*8 + 8)
+	kept := bitmaps.filter.pick(c)(packed, 0, src, mask, rows)
+	j.edges.Lock()
+	c.copyBits(dst, Bitmap{Bytes: packed}, kept)
+	j.edges.Unlock()
+}
+
+// filterValues reads each chunk in place; it is the mask that is shifted to match.
+func (c *call) filterValues(dst []byte, col *column, taskMask []byte, start, end int) {
+	k, width, mark := kernelsOfWidth(col.width), col.width, c.used
+	for i, row := col.chunkAt(start), start; row < end; i++ {
+		ch := &col.chunks[i]
+		rows := min(end, ch.end()) - row
+		src, mask := ch.values[(row-ch.start)*width:][:rows*width], c.aligned(Bitmap{taskMask, row - start}, rows)
+		if k != nil {
+			dst = dst[k.filter.pick(c)(dst, src, mask)*width:]
+		} else {
+			dst = dst[kernels.FilterBytes(dst, src, mask, width)*width:]
+		}
+		row, c.used = row+rows, mark
+	}
+}
+
+// selectedRows returns the indices that take what s filters.
+func (c *call) selectedRows(s selection) data.Column {
+	out := c.outputOfSize(s.kept(), 8*s.kept(), s.nulls != nil)
+	indices, mark := view.As[int64](out.values)[:0], c.used
+	for task := range taskCount(s.rows) {
+		start, end := taskRange(task, s.rows)
+		mask := c.aligned(s.bits.skip(start), end-start)
+		for block := 0; block < end-start; block += kernels.Block {
+			for word := kernels.Word(mask, block, min(block+kernels.Block, end-start)); word != 0; word &= word - 1 {
+				indices = append(indices, int64(start+block+bits.TrailingZeros64(word)))
+			}
+		}
+		if s.nulls != nil {
+			filterJob{edges: &c.edges}.filterBits(c, Bitmap{out.valid, s.offsets[task]}, c.validity(s.nulls, start, end), mask, end-start)
+		}
+		c.used = mark
+	}
+	return c.finish(&out, arrow.PrimitiveTypes.Int64, nil)
+}

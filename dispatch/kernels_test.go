@@ -1,0 +1,295 @@
+package dispatch
+
+import (
+	"bytes"
+	"encoding/binary"
+	"math"
+	"testing"
+
+	"github.com/volley/volley/internal/guard"
+	"github.com/volley/volley/internal/sample"
+	"github.com/volley/volley/kernels"
+)
+
+// These tests hold every assembly kernel that this machine can run to its
+// portable twin. Each buffer is exactly as long as it must be, and touches an
+// unreadable page at one end or the other.
+
+const mostRows = 5*kernels.Block + 3
+
+var arena guard.Arena
+
+// A trial is one comparison of a kernel with its twin.
+type trial struct {
+	*testing.T
+	sample.Source
+	rows   int
+	side   guard.Side
+	inputs [][2][]byte // each beside its original
+}
+
+func (tr *trial) input(b []byte) []byte {
+	guarded := arena.Copy(b, tr.side)
+	tr.inputs = append(tr.inputs, [2][]byte{guarded, b})
+	return guarded
+}
+
+func (tr *trial) output(size int) (got, want []byte) {
+	return arena.Bytes(size, tr.side), arena.Bytes(size, tr.side)
+}
+
+func (tr *trial) validity() []byte {
+	if tr.IntN(3) == 0 {
+		return nil
+	}
+	return tr.input(tr.Bits(tr.rows))
+}
+
+// operand is a column or, now and then, a scalar that repeats.
+func (tr *trial) operand(kind kernels.Kind) []byte {
+	if tr.IntN(4) == 0 {
+		return tr.input(bytes.Repeat(tr.Values(kind, 1), kernels.Block))
+	}
+	return tr.input(tr.Values(kind, tr.rows))
+}
+
+func (tr *trial) same(what string, got, want any) {
+	tr.Helper()
+	if got != want {
+		tr.Fatalf("%d rows: %s is %v, but the portable twin's is %v", tr.rows, what, got, want)
+	}
+}
+
+// sameValues takes any NaN for any other.
+func (tr *trial) sameValues(kind kernels.Kind, got, want []byte, rows int) {
+	tr.Helper()
+	for row := range rows {
+		a, b := byKind[kind].load(got, row), byKind[kind].load(want, row)
+		if x, y := byKind[kind].number(a), byKind[kind].number(b); a != b && (!x.isNaN() || !y.isNaN()) {
+			tr.Fatalf("%d rows: row %d is %s, but the portable twin's is %s", tr.rows, row, x, y)
+		}
+	}
+}
+
+func (tr *trial) sameBytes(got, want []byte) {
+	tr.Helper()
+	if !bytes.Equal(got, want) {
+		tr.Fatalf("%d rows: got\n%x, but the portable twin gives\n%x", tr.rows, got, want)
+	}
+}
+
+// conform runs check on each version of k but the portable one.
+func conform[F any](t *testing.T, k *kernel[F], check func(tr *trial, fast, twin F)) {
+	for owner := tierGo + 1; owner < tierCount; owner++ {
+		if k.served[owner] != owner || backends[owner].missing != "" {
+			continue
+		}
+		t.Run(Kernel{k.name, backends[owner].name}.String(), func(t *testing.T) {
+			source := sample.New(t)
+			for round := range sample.Rounds(mostRows + 100) {
+				tr := &trial{T: t, Source: source, rows: round, side: source.IntN(3) > 0}
+				if testing.Short() || round > mostRows {
+					tr.rows = source.Rows(mostRows)
+				}
+				check(tr, k.run[owner], k.portable())
+				for _, input := range tr.inputs {
+					if !bytes.Equal(input[0], input[1]) {
+						t.Fatalf("%d rows: an input was changed", tr.rows)
+					}
+				}
+				arena.Reset()
+			}
+		})
+	}
+}
+
+func TestSumKernels(t *testing.T) {
+	for kind := range kernels.KindCount {
+		conform(t, &byKind[kind].sumInts, func(tr *trial, fast, twin sumIntsFunc) {
+			values := tr.Values(kind, tr.rows)
+			if tr.rows%50 == 3 { // the longest input, all of one extreme, strains the narrow lanes
+				tr.rows = kernels.MaxSumRows
+				extreme := sample.Pick[uint64](tr.Source, 0, math.MaxUint64, math.MaxInt64, 1<<63)
+				values = bytes.Repeat(binary.LittleEndian.AppendUint64(nil, extreme)[8-kind.Size():], tr.rows)
+			}
+			values, valid := tr.input(values), tr.validity()
+			tr.same("the sum", fast(values, valid), twin(values, valid))
+		})
+		conform(t, &byKind[kind].sumFloats, func(tr *trial, fast, twin sumFloatsFunc) {
+			var got, want kernels.Lanes
+			for range 2 {
+				values, valid := tr.input(tr.Values(kind, tr.rows)), tr.validity()
+				fast(&got, values, valid)
+				twin(&want, values, valid)
+			}
+			for lane := range got {
+				tr.same("a lane", floatNumber(got[lane]).String(), floatNumber(want[lane]).String())
+			}
+		})
+	}
+}
+
+func TestExtremeKernels(t *testing.T) {
+	for kind := range kernels.KindCount {
+		k := &byKind[kind]
+		check := func(tr *trial, fast, twin extremeFunc) {
+			values, valid := tr.input(tr.Values(kind, tr.rows)), tr.validity()
+			if row := k.firstNumber(values, valid); row >= 0 {
+				start := k.load(values, row)
+				tr.same("the result", k.number(fast(start, values, valid)), k.number(twin(start, values, valid)))
+			}
+		}
+		conform(t, &k.min, check)
+		conform(t, &k.max, check)
+	}
+}
+
+func TestCompareKernels(t *testing.T) {
+	for kind := range kernels.KindCount {
+		check := func(tr *trial, fast, twin compareFunc) {
+			a, b := tr.operand(kind), tr.operand(kind)
+			if len(a) == len(b) { // make many rows equal, and many differ in one byte only
+				near := bytes.Clone(a)
+				for i := range near {
+					if tr.IntN(2*kind.Size()) == 0 {
+						near[i] = b[i]
+					}
+				}
+				b = tr.input(near)
+			}
+			got, want := tr.output(kernels.BitmapBytes(tr.rows))
+			fast(got, a, b, tr.rows)
+			twin(want, a, b, tr.rows)
+			tr.sameBytes(got, want)
+		}
+		conform(t, &byKind[kind].equal, check)
+		conform(t, &byKind[kind].greater, check)
+		conform(t, &byKind[kind].greaterEqual, check)
+	}
+}
+
+func TestArithmeticKernels(t *testing.T) {
+	for kind := range kernels.KindCount {
+		for op := range operatorCount {
+			conform(t, &byKind[kind].arithmetic[op], func(tr *trial, fast, twin arithmeticFunc) {
+				for range 4 {
+					a, b := tr.operand(kind), tr.operand(kind)
+					got, want := tr.output(tr.rows * kind.Size())
+					done := twin(want, a, b)
+					tr.same("the number of rows done", fast(got, a, b), done)
+					tr.sameValues(kind, got, want, done)
+				}
+			})
+		}
+	}
+}
+
+func TestCastKernels(t *testing.T) {
+	for from := range kernels.KindCount {
+		for to := range kernels.KindCount {
+			for round := range 2 {
+				conform(t, &byKind[from].cast[to][round], func(tr *trial, fast, twin castFunc) {
+					// One hard value among easy ones shows whether each check works by itself.
+					easy := make([]byte, tr.rows*from.Size())
+					if tr.rows > 0 {
+						copy(easy[tr.IntN(tr.rows)*from.Size():], tr.Hard(from))
+					}
+					for _, src := range [][]byte{tr.input(tr.Values(from, tr.rows)), tr.input(easy)} {
+						got, want := tr.output(tr.rows * to.Size())
+						done := twin(want, src, tr.rows)
+						tr.same("the number of rows done", fast(got, src, tr.rows), done)
+						tr.sameValues(to, got, want, done)
+					}
+				})
+			}
+		}
+	}
+}
+
+func (tr *trial) indices(size, limit int) []byte {
+	var indices []byte
+	for range tr.rows {
+		indices = binary.LittleEndian.AppendUint64(indices, uint64(tr.IntN(max(limit, 1))))[:len(indices)+size]
+	}
+	return indices
+}
+
+func TestMoveKernels(t *testing.T) {
+	for log2 := range byWidth {
+		k, width := &byWidth[log2], 1<<log2
+		conform(t, &k.fill, func(tr *trial, fast, twin fillFunc) {
+			src, valid, fill := tr.operand(kernels.Uint8+kernels.Kind(log2)), tr.input(tr.Bits(tr.rows)), cell(tr.Uint64())
+			got, want := tr.output(tr.rows * width)
+			fast(got, src, valid, fill)
+			twin(want, src, valid, fill)
+			tr.sameBytes(got, want)
+		})
+		conform(t, &k.filter, func(tr *trial, fast, twin filterFunc) {
+			tr.rows *= 1 + tr.IntN(8) // a sparse mask reaches the fast walk only in a long input
+			src, mask := tr.input(tr.Junk(tr.rows*width)), tr.input(tr.Bits(tr.rows))
+			got, want := tr.output(new(call).countBits(Bitmap{Bytes: mask}, tr.rows) * width)
+			tr.same("the number kept", fast(got, src, mask), twin(want, src, mask))
+			tr.sameBytes(got, want)
+		})
+		for slot, size := range [...]int{4, 8} {
+			conform(t, &k.take[slot], func(tr *trial, fast, twin takeFunc) {
+				limit := sample.Pick(tr.Source, 0, 1, 2, 100, 1000)
+				src, indices := tr.input(tr.Junk(limit*width)), tr.indices(size, limit)
+				if tr.rows > 0 && tr.IntN(2) == 0 {
+					bad := sample.Pick(tr.Source, uint64(limit), 1<<31, 1<<32-1, 1<<(8*size-1), 1<<(8*size-2), math.MaxUint64)
+					copy(indices[tr.IntN(tr.rows)*size:], binary.LittleEndian.AppendUint64(nil, bad)[:size])
+				}
+				indices = tr.input(indices)
+				got, want := tr.output(tr.rows * width)
+				done := twin(want, src, indices)
+				tr.same("the number of rows done", fast(got, src, indices), done)
+				tr.sameBytes(got[:done*width], want[:done*width])
+			})
+		}
+	}
+}
+
+func TestBitmapKernels(t *testing.T) {
+	for _, k := range []*kernel[bitwiseFunc]{&bitmaps.and, &bitmaps.or, &bitmaps.xor, &bitmaps.andNot} {
+		conform(t, k, func(tr *trial, fast, twin bitwiseFunc) {
+			a, b := tr.input(tr.Junk(tr.rows)), tr.input(tr.Junk(tr.rows))
+			got, want := tr.output(tr.rows)
+			twin(want, a, b)
+			fast(got, a, b)
+			tr.sameBytes(got, want)
+			copy(got, a)
+			fast(got, got, b)
+			tr.sameBytes(got, want)
+		})
+	}
+	conform(t, &bitmaps.shift, func(tr *trial, fast, twin shiftFunc) {
+		src, by := tr.input(tr.Junk(tr.rows+tr.IntN(2))), 1+tr.IntN(7)
+		got, want := tr.output(tr.rows)
+		fast(got, src, by)
+		twin(want, src, by)
+		tr.sameBytes(got, want)
+	})
+	conform(t, &bitmaps.count, func(tr *trial, fast, twin countFunc) {
+		if tr.rows%50 == 3 {
+			tr.rows = pieceBytes
+		}
+		bitmap := tr.input(tr.Bits(8 * tr.rows))
+		tr.same("the count", fast(bitmap), twin(bitmap))
+	})
+	conform(t, &bitmaps.filter, func(tr *trial, fast, twin filterBitsFunc) {
+		src, mask, at := tr.input(tr.Bits(tr.rows)), tr.input(tr.Bits(tr.rows)), tr.IntN(130)
+		got, want := tr.output((at+new(call).countBits(Bitmap{Bytes: mask}, tr.rows))/64*8 + 8)
+		tr.same("the number of bits", fast(got, at, src, mask, tr.rows), twin(want, at, src, mask, tr.rows))
+		tr.sameBytes(got, want)
+	})
+	for slot, size := range [...]int{4, 8} {
+		conform(t, &bitmaps.take[slot], func(tr *trial, fast, twin takeBitsFunc) {
+			offset, limit := tr.IntN(70), 1+tr.IntN(300)
+			src, indices := tr.input(tr.Junk(kernels.BitmapBytes(offset+limit))), tr.input(tr.indices(size, limit))
+			got, want := tr.output(kernels.BitmapBytes(tr.rows))
+			fast(got, src, offset, indices)
+			twin(want, src, offset, indices)
+			tr.sameBytes(got, want)
+		})
+	}
+}

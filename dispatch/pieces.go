@@ -1,0 +1,141 @@
+package dispatch
+
+import (
+	"math/bits"
+
+	"github.com/volley/volley/kernels"
+)
+
+// Operations read a column as pieces that start on block boundaries, however it
+// is chunked and sliced. A piece within one chunk is read in place; the few rows
+// around a chunk's end are gathered in scratch.
+
+const gatherRows = 2 * kernels.Block
+
+// chunkAt returns the index of the chunk that holds a row.
+func (col *column) chunkAt(row int) int {
+	low, high := 0, len(col.chunks)-1
+	for low < high {
+		if middle := int(uint(low+high+1) / 2); col.chunks[middle].start <= row {
+			low = middle
+		} else {
+			high = middle - 1
+		}
+	}
+	return low
+}
+
+// pieceEnd returns where a piece of col from start should end, at limit or before.
+// A nil column, which stands for a scalar, sets no limit of its own.
+func (col *column) pieceEnd(start, limit int) int {
+	if col == nil || len(col.chunks) == 1 {
+		return limit
+	}
+	switch end := col.chunks[col.chunkAt(start)].end(); {
+	case end >= limit:
+		return limit
+	case end-start >= kernels.Block:
+		return end &^ (kernels.Block - 1)
+	}
+	return start + min(gatherRows, limit-start)
+}
+
+// valueWidth is width, or zero for the nil column.
+func (col *column) valueWidth() int {
+	if col == nil {
+		return 0
+	}
+	return col.width
+}
+
+// pieces cuts rows [start, end) for kernels that read a and b and work on values
+// of the given width. Scratch taken for one piece is reused for the next.
+func (c *call) pieces(start, end, width int, a, b *column) pieceCursor {
+	widest := max(width, a.valueWidth(), b.valueWidth())
+	return pieceCursor{c: c, a: a, b: b, end: start, last: end, most: pieceBytes >> bits.Len(uint(widest-1)), mark: c.used}
+}
+
+type pieceCursor struct {
+	start, end int
+
+	c                *call
+	a, b             *column
+	last, most, mark int
+}
+
+// next moves to the next piece and reports whether there is one. No piece
+// crosses a multiple of the longest piece's length, a power of two.
+func (p *pieceCursor) next() bool {
+	p.c.used, p.start = p.mark, p.end
+	if p.start == p.last {
+		return false
+	}
+	limit := p.start + min(p.most-p.start&(p.most-1), p.last-p.start)
+	p.end = p.b.pieceEnd(p.start, p.a.pieceEnd(p.start, limit))
+	return true
+}
+
+// values returns rows [start, end) of a layoutFixed column, at most a piece.
+func (c *call) values(col *column, start, end int) []byte {
+	i := col.chunkAt(start)
+	if ch := &col.chunks[i]; end <= ch.end() {
+		return ch.values[(start-ch.start)*col.width : (end-ch.start)*col.width]
+	}
+	dst := c.scratch((end - start) * col.width)
+	for rest := dst; len(rest) > 0; i++ {
+		ch := &col.chunks[i]
+		rest = rest[copy(rest, ch.values[max(start-ch.start, 0)*col.width:]):]
+	}
+	return dst
+}
+
+// bits returns rows [start, end) of a layoutBits column, at most a task.
+func (c *call) bits(col *column, start, end int) []byte {
+	return c.gatherBits(col, start, end, false)
+}
+
+// validity returns the validity of rows [start, end), at most a task, or nil if
+// the column has no nulls.
+func (c *call) validity(col *column, start, end int) []byte {
+	if col == nil || !col.nullable {
+		return nil
+	}
+	return c.gatherBits(col, start, end, true)
+}
+
+func (c *call) gatherBits(col *column, start, end int, validity bool) []byte {
+	var dst []byte
+	for i, row := col.chunkAt(start), start; row < end; i++ {
+		ch := &col.chunks[i]
+		src := ch.bits.skip(row - ch.start)
+		if validity {
+			if src = ch.valid.skip(row - ch.start); src.absent() {
+				src = Bitmap{Bytes: allSet}
+			}
+		}
+		if dst == nil {
+			if end <= ch.end() {
+				return c.aligned(src, end-start)
+			}
+			dst = c.scratch(kernels.BitmapBytes(end - start))
+		}
+		rows := min(end, ch.end()) - row
+		c.copyBits(Bitmap{dst, row - start}, src, rows)
+		row += rows
+	}
+	return dst
+}
+
+// numberAt returns the value stored in a row, null or not.
+func (col *column) numberAt(row int) number {
+	ch := &col.chunks[col.chunkAt(row)]
+	return loadNumber(col.kind, ch.values, row-ch.start)
+}
+
+// withoutNulls returns a copy of values, which may repeat, with fill in the null
+// rows. Checked kernels ignore validity, so this is how junk is kept from them.
+func (c *call) withoutNulls(values, valid []byte, rows, width int, fill cell) []byte {
+	dst := c.scratch(rows * width)
+	kernelsOfWidth(width).fill.pick(c)(dst, values, valid, fill)
+	return dst
+}

@@ -1,0 +1,24 @@
+package volley
+
+import (
+	"context"
+
+	"github.com/volley/volley/dispatch"
+)
+
+// And returns left && right for boolean columns, scalars or Go bools, at least one
+// of them a [Column]. It is three-valued: false and null is false.
+func And(ctx context.Context, left, right any) (Column, error) {
+	return dispatch.And(ctx, left, right)
+}
+
+// Or is [And] for left || right: true or null is true.
+func Or(ctx context.Context, left, right any) (Column, error) {
+	return dispatch.Or(ctx, left, right)
+}
+
+// Not negates a boolean column. Nulls stay null.
+func Not(ctx context.Context, col Column) (Column, error) { return dispatch.Not(ctx, col) }
+
+// IsNull returns whether each row of a column of any type is null.
+func IsNull(ctx context.Context, col Column) (Column, error) { return dispatch.IsNull(ctx, col) }
