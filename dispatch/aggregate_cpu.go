@@ -61,7 +61,7 @@ func (j sumJob) run(c *call, task int) error {
 		total = floatNumber(c.sumFloats(col, start, end, valid))
 	default:
 		sum := byKind[col.kind].sumInts.pick(c)
-		for p := c.pieces(start, end, col.width, col, nil); p.next(); {
+		for p := c.pieces(start, end, inPlace, col, nil); p.next(); {
 			total.integer = total.integer.Add(sum(c.values(col, p.start, p.end), bitRange(valid, p.start-start, p.end-start)))
 		}
 	}
@@ -81,7 +81,7 @@ func (c *call) sumFloats(col *column, start, end int, valid []byte) float64 {
 	sum := byKind[col.kind].sumFloats.pick(c)
 	var pending [taskLeavesLog2 + 1]float64 // a subtree of 1<<i leaves, if bit i of leaves is set
 	leaves := uint(0)
-	for p := c.pieces(start, end, pieceBytes/leafRows, col, nil); p.next(); {
+	for p := c.pieces(start, end, leafRows, col, nil); p.next(); {
 		sum(&c.lanes, c.values(col, p.start, p.end), bitRange(valid, p.start-start, p.end-start))
 		if p.end%leafRows == 0 || p.end == end {
 			subtree, height := c.lanes.Drain(), bits.TrailingZeros(^leaves)
@@ -139,7 +139,7 @@ func (j extremeJob) run(c *call, task int) error {
 	taskValid := c.validity(col, start, end)
 	var best cell
 	found := false
-	for p := c.pieces(start, end, col.width, col, nil); p.next(); {
+	for p := c.pieces(start, end, inPlace, col, nil); p.next(); {
 		values, valid := c.values(col, p.start, p.end), bitRange(taskValid, p.start-start, p.end-start)
 		if !found {
 			// Starting from a real value means that no stand-in can leak into the result.

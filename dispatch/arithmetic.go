@@ -49,9 +49,9 @@ type arithmeticPlan struct {
 // they are stored.
 func (p *arithmeticPlan) fault(row int, a, b number) error {
 	switch {
-	case p.left.col != nil && !p.left.conversion.isIdentity() && !p.left.conversion.accepts(a):
+	case p.left.converts() && !p.left.conversion.accepts(a):
 		return p.left.conversion.fault(row, a)
-	case p.right.col != nil && !p.right.conversion.isIdentity() && !p.right.conversion.accepts(b):
+	case p.right.converts() && !p.right.conversion.accepts(b):
 		return p.right.conversion.fault(row, b)
 	case p.op == Divide && b == number{}:
 		return fmt.Errorf("%w: row %d: %s / 0 divides by zero", arrow.ErrInvalid, row, a)

@@ -6,8 +6,9 @@ import (
 )
 
 func (cpu) arithmetic(c *call, plan *arithmeticPlan) (data.Column, error) {
-	out, err := c.newOutput(rowsOf(plan.left, plan.right), plan.kind.Size(), plan.left.nullable() || plan.right.nullable())
+	out, err := c.newOutput(rowsOf(plan.left, plan.right), plan.kind.Size(), false)
 	if err == nil {
+		c.addValidity(&out, plan.left, plan.right)
 		err = c.runArithmetic(out.values, out.valid, plan)
 	}
 	if err != nil {
@@ -28,17 +29,11 @@ type arithmeticJob struct {
 func (j arithmeticJob) run(c *call, task int) error {
 	left, right, size := j.left, j.right, j.kind.Size()
 	start, end := taskRange(task, rowsOf(left, right))
-	c.intersectValidity(j.valid, left, right, start, end)
-	var taskValid []byte
-	if j.valid != nil {
-		taskValid = bitRange(j.valid, start, end)
-	} else {
-		taskValid = c.validity(left.col, start, end) // slice level: one bitmap, and none in the result
-	}
+	taskValid := c.intersectValidity(j.valid, left, right, start, end)
 
 	leftBlock, rightBlock := c.scalarBlock(left, j.kind), c.scalarBlock(right, j.kind)
 	compute := byKind[j.kind].arithmetic[j.op].pick(c)
-	for p := c.pieces(start, end, size, left.col, right.col); p.next(); {
+	for p := c.pieces(start, end, stagedIf(taskValid != nil || left.converts() || right.converts()), left.col, right.col); p.next(); {
 		valid := bitRange(taskValid, p.start-start, p.end-start)
 		a, aDone := c.stage(left, leftBlock, valid, p.start, p.end)
 		b, bDone := c.stage(right, rightBlock, valid, p.start, p.end)

@@ -11,9 +11,12 @@ import (
 func (cpu) cast(c *call, col *column, plan conversion) (_ data.Column, err error) {
 	var out output
 	if plan.to.class == classBoolean {
-		out = c.newBitmapOutput(col.rows, col.nullable)
-	} else if out, err = c.newOutput(col.rows, plan.to.kind.Size(), col.nullable || plan.NullOnError); err != nil {
+		out = c.newBitmapOutput(col.rows, false)
+	} else if out, err = c.newOutput(col.rows, plan.to.kind.Size(), false); err != nil {
 		return nil, err
+	}
+	if plan.NullOnError || col.nullable && !c.shareValidity(&out, col) {
+		c.allocateValidity(&out)
 	}
 	if err := c.runCast(out.values, out.valid, col, plan); err != nil {
 		return nil, err
@@ -49,16 +52,16 @@ func (j castJob) run(c *call, task int) error {
 	switch {
 	case plan.from.class == classBoolean:
 		ones := c.repeated(byKind[plan.to.kind].nearest(boolNumber(true)), size)
-		for p := c.pieces(start, end, size, nil, nil); p.next(); {
+		for p := c.pieces(start, end, inPlace, nil, nil); p.next(); {
 			kernelsOfWidth(size).fill.pick(c)(j.dst[p.start*size:p.end*size], ones, c.bits(col, p.start, p.end), 0)
 		}
 	case plan.to.class == classBoolean:
 		zeros := c.repeated(0, col.width)
-		for p := c.pieces(start, end, col.width, col, nil); p.next(); {
+		for p := c.pieces(start, end, inPlace, col, nil); p.next(); {
 			c.compareValues(bitRange(j.dst, p.start, p.end), NotEqual, col.kind, c.values(col, p.start, p.end), zeros, p.end-p.start)
 		}
 	default:
-		for p := c.pieces(start, end, size, col, nil); p.next(); {
+		for p := c.pieces(start, end, stagedIf(valid != nil), col, nil); p.next(); {
 			dst, rows := j.dst[p.start*size:p.end*size], p.end-p.start
 			if done := c.convert(plan, dst, c.values(col, p.start, p.end), bitRange(valid, p.start-start, p.end-start), rows); done < rows {
 				return plan.fault(p.start+done, col.numberAt(p.start+done))

@@ -112,21 +112,23 @@ func (col *column) setType(dtype arrow.DataType) {
 
 func (col *column) add(array arrow.Array) error {
 	d := array.Data()
-	buffers, offset := d.Buffers(), d.Offset()
-	ch := chunk{start: col.rows, rows: d.Len(), array: array}
-	if offset < 0 || ch.rows < 0 || offset+ch.rows < 0 || ch.end() < 0 {
-		return fmt.Errorf("%w: an array has offset %d and length %d", arrow.ErrInvalid, offset, ch.rows)
+	buffers, offset, rows := d.Buffers(), d.Offset(), d.Len()
+	if offset < 0 || rows < 0 || offset+rows < 0 || col.rows+rows < 0 {
+		return fmt.Errorf("%w: an array has offset %d and length %d", arrow.ErrInvalid, offset, rows)
 	}
 	if col.class == classOther && !isNil(d.Dictionary()) {
 		if len(col.chunks) == 0 {
 			col.dictionary = d.Dictionary()
-		} else if ch.rows > 0 && col.dictionary != d.Dictionary() {
+		} else if rows > 0 && col.dictionary != d.Dictionary() {
 			col.layout = layoutOther
 		}
 	}
-	if ch.rows == 0 {
+	if rows == 0 {
 		return nil
 	}
+	col.chunks = append(col.chunks, chunk{})
+	ch := &col.chunks[len(col.chunks)-1]
+	ch.start, ch.rows, ch.array = col.rows, rows, array
 
 	// Array.NullN would write its cache, and so race with other readers.
 	if ch.nulls = d.NullN(); ch.nulls != 0 {
@@ -155,7 +157,6 @@ func (col *column) add(array arrow.Array) error {
 		}
 		ch.values = values[offset*col.width : end]
 	}
-	col.chunks = append(col.chunks, ch)
 	col.rows += ch.rows
 	return nil
 }

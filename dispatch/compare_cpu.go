@@ -9,7 +9,8 @@ import (
 )
 
 func (cpu) compare(c *call, plan *comparisonPlan) (data.Column, error) {
-	out := c.newBitmapOutput(plan.left.col.rows, plan.left.nullable() || plan.right.nullable())
+	out := c.newBitmapOutput(plan.left.col.rows, false)
+	c.addValidity(&out, plan.left, plan.right)
 	if err := c.runComparison(out.values, out.valid, plan); err != nil {
 		return nil, err
 	}
@@ -28,7 +29,7 @@ type compareJob struct {
 func (j compareJob) run(c *call, task int) error {
 	left, right := j.left, j.right
 	start, end := taskRange(task, left.col.rows)
-	c.intersectValidity(j.valid, left, right, start, end)
+	taskValid := c.intersectValidity(j.valid, left, right, start, end)
 	switch dst := bitRange(j.dst, start, end); {
 	case j.op == never || j.op == always:
 		copy(dst, constantBits(j.op == always, end-start))
@@ -39,8 +40,8 @@ func (j compareJob) run(c *call, task int) error {
 	}
 
 	block := c.scalarBlock(right, j.kind)
-	for p := c.pieces(start, end, j.kind.Size(), left.col, right.col); p.next(); {
-		dst, valid, rows := bitRange(j.dst, p.start, p.end), bitRange(j.valid, p.start, p.end), p.end-p.start
+	for p := c.pieces(start, end, stagedIf(left.converts() || right.converts()), left.col, right.col); p.next(); {
+		dst, valid, rows := bitRange(j.dst, p.start, p.end), bitRange(taskValid, p.start-start, p.end-start), p.end-p.start
 		a, aDone := c.stage(left, nil, valid, p.start, p.end)
 		b, bDone := c.stage(right, block, valid, p.start, p.end)
 		if min(aDone, bDone) == rows {

@@ -153,6 +153,8 @@ func rowsOf(left, right *operand) int {
 
 func (o *operand) nullable() bool { return o.null || o.col != nil && o.col.nullable }
 
+func (o *operand) converts() bool { return o.col != nil && !o.conversion.isIdentity() }
+
 func mismatch(left, right *operand) error {
 	for _, o := range [...]*operand{left, right} {
 		if o.class == classOther {
@@ -189,14 +191,19 @@ func (c *call) operandBits(o *operand, start, end int) []byte {
 	return c.bits(o.col, start, end)
 }
 
-// intersectValidity stores in dst, unless it is nil, which of rows [start, end)
-// are valid in both operands.
-func (c *call) intersectValidity(dst []byte, left, right *operand, start, end int) {
-	if dst != nil {
-		mark := c.used
-		copy(bitRange(dst, start, end), c.both(c.operandValidity(left, start, end), c.operandValidity(right, start, end)))
-		c.used = mark
+// intersectValidity returns which of rows [start, end) are valid in both
+// operands, or nil if all are. Unless dst is nil, it also stores that there.
+func (c *call) intersectValidity(dst []byte, left, right *operand, start, end int) []byte {
+	a, b := c.operandValidity(left, start, end), c.operandValidity(right, start, end)
+	if dst = bitRange(dst, start, end); dst == nil {
+		return c.both(a, b)
 	}
+	if a != nil && b != nil {
+		bitmaps.and.pick(c)(dst, a, b)
+	} else {
+		copy(dst, c.both(a, b))
+	}
+	return dst
 }
 
 // repeated returns a block of copies of value, which kernels take as a scalar.
@@ -230,7 +237,7 @@ func (c *call) stage(o *operand, block, valid []byte, start, end int) (values []
 		return block, rows
 	}
 	values = c.values(o.col, start, end)
-	if o.conversion.isIdentity() {
+	if !o.converts() {
 		return values, rows
 	}
 	dst := c.scratch(rows * o.conversion.to.kind.Size())

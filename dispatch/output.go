@@ -14,10 +14,11 @@ import (
 // writes every row, the null ones too.
 type output struct {
 	rows          int
-	values, valid []byte // valid is nil if there can be no nulls
+	values, valid []byte // valid is nil if there is no validity to write
 	isBitmap      bool
 
 	valuesBuffer, validBuffer *memory.Buffer
+	nulls                     int // in a validBuffer shared with an input; then valid is nil
 }
 
 // allocate returns a buffer from the caller's allocator, with zeroed padding.
@@ -58,10 +59,37 @@ func (c *call) outputOfSize(rows, size int, nullable bool) output {
 	out := output{rows: rows, valuesBuffer: c.allocate(size)}
 	out.values = out.valuesBuffer.Bytes()
 	if nullable {
-		out.validBuffer = c.allocate(kernels.BitmapBytes(rows))
-		out.valid = out.validBuffer.Bytes()
+		c.allocateValidity(&out)
 	}
 	return out
+}
+
+func (c *call) allocateValidity(out *output) {
+	out.validBuffer = c.allocate(kernels.BitmapBytes(out.rows))
+	out.valid = out.validBuffer.Bytes()
+}
+
+// addValidity prepares out to be null where either operand is.
+func (c *call) addValidity(out *output, left, right *operand) {
+	if !left.nullable() {
+		left, right = right, left
+	}
+	if left.nullable() && (right.nullable() || !c.shareValidity(out, left.col)) {
+		c.allocateValidity(out)
+	}
+}
+
+// shareValidity gives out the validity buffer of a nullable column, if its bits
+// are already where out needs them.
+func (c *call) shareValidity(out *output, col *column) bool {
+	if col == nil || len(col.chunks) != 1 || col.chunks[0].valid.Offset != 0 {
+		return false
+	}
+	ch := &col.chunks[0]
+	if out.validBuffer, out.nulls = ch.array.Data().Buffers()[0], ch.nulls; ch.nulls < 0 {
+		out.nulls = ch.rows - c.countBits(ch.valid, ch.rows)
+	}
+	return true
 }
 
 // finish turns an output into an array that the call owns.
@@ -69,14 +97,15 @@ func (c *call) finish(out *output, dtype arrow.DataType, dictionary arrow.ArrayD
 	if out.isBitmap {
 		clearTrailingBits(out.values, out.rows)
 	}
-	buffers, nulls := []*memory.Buffer{nil, out.valuesBuffer}, 0
 	if out.valid != nil {
 		clearTrailingBits(out.valid, out.rows)
-		if nulls = out.rows - c.countBits(Bitmap{Bytes: out.valid}, out.rows); nulls > 0 {
-			buffers[0] = out.validBuffer
-		}
+		out.nulls = out.rows - c.countBits(Bitmap{Bytes: out.valid}, out.rows)
 	}
-	d := array.NewData(dtype, out.rows, buffers, nil, nulls, 0)
+	buffers := []*memory.Buffer{nil, out.valuesBuffer}
+	if out.nulls > 0 {
+		buffers[0] = out.validBuffer
+	}
+	d := array.NewData(dtype, out.rows, buffers, nil, out.nulls, 0)
 	if dictionary != nil {
 		d.SetDictionary(dictionary)
 	}

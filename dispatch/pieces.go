@@ -1,8 +1,6 @@
 package dispatch
 
 import (
-	"math/bits"
-
 	"github.com/volley/volley/kernels"
 )
 
@@ -40,19 +38,23 @@ func (col *column) pieceEnd(start, limit int) int {
 	return start + min(gatherRows, limit-start)
 }
 
-// valueWidth is width, or zero for the nil column.
-func (col *column) valueWidth() int {
-	if col == nil {
-		return 0
+// Pieces are as long as scratch allows.
+const (
+	inPlace = pieceBytes     // rows in a piece whose values are never copied to scratch
+	staged  = pieceBytes / 8 // and in one whose values may be
+)
+
+func stagedIf(copies bool) int {
+	if copies {
+		return staged
 	}
-	return col.width
+	return inPlace
 }
 
-// pieces cuts rows [start, end) for kernels that read a and b and work on values
-// of the given width. Scratch taken for one piece is reused for the next.
-func (c *call) pieces(start, end, width int, a, b *column) pieceCursor {
-	widest := max(width, a.valueWidth(), b.valueWidth())
-	return pieceCursor{c: c, a: a, b: b, end: start, last: end, most: pieceBytes >> bits.Len(uint(widest-1)), mark: c.used}
+// pieces cuts rows [start, end), for kernels that read a and b, into pieces of at
+// most the given rows. Scratch taken for one piece is reused for the next.
+func (c *call) pieces(start, end, most int, a, b *column) pieceCursor {
+	return pieceCursor{c: c, a: a, b: b, end: start, last: end, most: most, mark: c.used}
 }
 
 type pieceCursor struct {

@@ -262,7 +262,7 @@ func (c *call) bitwiseInto(dst []byte, k *kernel[bitwiseFunc], a, b Bitmap, rows
 	if err != nil {
 		return err
 	}
-	for p := c.pieces(0, rows, 1, nil, nil); p.next(); {
+	for p := c.pieces(0, rows, inPlace, nil, nil); p.next(); {
 		if out, bits := bitRange(dst, p.start, p.end), c.bits(left, p.start, p.end); k == nil {
 			c.not(out, bits)
 		} else {

@@ -61,7 +61,7 @@ func (j takeJob) run(c *call, task int) error {
 	}
 	start, end := taskRange(task, j.indices.rows)
 	taskValid := c.validity(j.indices, start, end)
-	for p := c.pieces(start, end, 8, j.indices, nil); p.next(); {
+	for p := c.pieces(start, end, staged, j.indices, nil); p.next(); {
 		valid, rows := bitRange(taskValid, p.start-start, p.end-start), p.end-p.start
 		indices := j.unsigned(c, p.start, p.end, valid)
 		var done int

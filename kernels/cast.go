@@ -1,7 +1,5 @@
 package kernels
 
-import "math"
-
 // Cast converts each value to T. It is checked: it stops at a value that would
 // change. A float becomes the nearest narrower float, but may not overflow.
 //
@@ -13,8 +11,9 @@ func Cast[F, T Number](dst []T, src []F, round bool) int {
 	switch {
 	case from.IsFloat() && to.IsFloat():
 		for i, v := range src {
-			dst[i] = T(v)
-			if math.IsInf(float64(dst[i]), 0) && !math.IsInf(float64(v), 0) {
+			// x-x is zero if x is finite, and NaN otherwise.
+			converted := T(v)
+			if dst[i] = converted; converted-converted != 0 && v-v == 0 { //nolint:staticcheck
 				return i
 			}
 		}

@@ -3,53 +3,76 @@
 #include "textflag.h"
 #include "avx2.h"
 
-// Comparisons. A test TEST(k, y, OP) leaves all ones in the lanes of y where
-// vector k compares true; HALFn packs 32 rows of those into the bitmap at DI.
+// Comparisons. TEST(a, b, y, OP) leaves all ones in the lanes of y where a and b
+// compare true; HALFn packs 32 rows of those into the bitmap at DI.
 //
-//	SI, DX  a, b
-//	R8, R9  their lengths on entry, then their strides
-//	CX      rows
-//	Y13     the sign bit of each lane
-//	Y14     packOrder
-#define SIGNED(k, y, OP) VMOVDQU (k*32)(SI), y; OP (k*32)(DX), y, y;
-#define UNSIGNED(k, y, OP) VPXOR (k*32)(SI), Y13, y; VPXOR (k*32)(DX), Y13, Y8; OP Y8, y, y;
+//	SI, DX    a, b
+//	R8, R9    their lengths
+//	CX        rows
+//	Y10, Y11  a or b, if it repeats
+//	Y13       the sign bit of each lane
+//	Y14       packOrder
+#define SIGNED(a, b, y, OP) VMOVDQU a, y; OP b, y, y;
+#define UNSIGNED(a, b, y, OP) VPXOR a, Y13, y; VPXOR b, Y13, Y8; OP Y8, y, y;
 
 // The predicates are the quiet, ordered ones: false for NaN.
-#define FLOAT_EQ(k, y, OP) VMOVDQU (k*32)(SI), y; OP $0x00, (k*32)(DX), y, y;
-#define FLOAT_GE(k, y, OP) VMOVDQU (k*32)(SI), y; OP $0x1D, (k*32)(DX), y, y;
-#define FLOAT_GT(k, y, OP) VMOVDQU (k*32)(SI), y; OP $0x1E, (k*32)(DX), y, y;
+#define FLOAT_EQ(a, b, y, OP) VMOVDQU a, y; OP $0x00, b, y, y;
+#define FLOAT_GE(a, b, y, OP) VMOVDQU a, y; OP $0x1D, b, y, y;
+#define FLOAT_GT(a, b, y, OP) VMOVDQU a, y; OP $0x1E, b, y, y;
+
+// Loads bound these loops, so a scalar gets loops that keep it in a register.
+#define COLUMNS(k, y, TEST, OP) TEST((k*32)(SI), (k*32)(DX), y, OP)
+#define LEFT_SCALAR(k, y, TEST, OP) TEST(Y10, (k*32)(DX), y, OP)
+#define RIGHT_SCALAR(k, y, TEST, OP) TEST((k*32)(SI), Y11, y, OP)
 
 #define STORE(half, y) VPMOVMSKB y, AX; MOVL AX, (half*4)(DI);
 
-// PAIR and QUAD narrow two and four vectors into y, in-lane.
-#define PAIR(k, y, TEST, OP) TEST((k+0), y, OP) TEST((k+1), Y7, OP) VPACKSSWB Y7, y, y;
-#define QUAD(k, y, TEST, OP) PAIR(k, y, TEST, OP) PAIR((k+2), Y6, TEST, OP) VPACKSSWB Y6, y, y; VPERMD y, Y14, y;
+// PAIR and QUAD narrow two and four vectors into y.
+#define PAIR(k, y, FORM, TEST, OP) FORM((k+0), y, TEST, OP) FORM((k+1), Y7, TEST, OP) VPACKSSWB Y7, y, y;
+#define QUAD(k, y, FORM, TEST, OP)  \
+	PAIR(k, y, FORM, TEST, OP)      \
+	PAIR((k+2), Y6, FORM, TEST, OP) \
+	VPACKSSWB Y6, y, y;             \
+	VPERMD    y, Y14, y;
 
-#define HALF8(half, TEST, OP) TEST(half, Y0, OP) STORE(half, Y0)
-#define HALF16(half, TEST, OP) PAIR((half*2), Y0, TEST, OP) VPERMQ $0xD8, Y0, Y0; STORE(half, Y0)
-#define HALF32(half, TEST, OP) QUAD((half*4), Y0, TEST, OP) STORE(half, Y0)
-#define HALF64(half, TEST, OP)     \
-	QUAD((half*8), Y0, TEST, OP)   \
-	QUAD((half*8+4), Y1, TEST, OP) \
-	VPACKSSWB Y1, Y0, Y0;          \
-	VPERMQ    $0xD8, Y0, Y0;       \
+#define HALF8(half, FORM, TEST, OP) FORM(half, Y0, TEST, OP) STORE(half, Y0)
+#define HALF16(half, FORM, TEST, OP) PAIR((half*2), Y0, FORM, TEST, OP) VPERMQ $0xD8, Y0, Y0; STORE(half, Y0)
+#define HALF32(half, FORM, TEST, OP) QUAD((half*4), Y0, FORM, TEST, OP) STORE(half, Y0)
+#define HALF64(half, FORM, TEST, OP)     \
+	QUAD((half*8), Y0, FORM, TEST, OP)   \
+	QUAD((half*8+4), Y1, FORM, TEST, OP) \
+	VPACKSSWB Y1, Y0, Y0;                \
+	VPERMQ    $0xD8, Y0, Y0;             \
 	STORE(half, Y0)
 
-#define COMPARE(SIZE, HALF, TEST, OP) \
-	STRIDE(R8, CX, SIZE)              \
-	STRIDE(R9, CX, SIZE)              \
-	VMOVDQU ·packOrder(SB), Y14;      \
-	JMP     check;                    \
-	PCALIGN $32;                      \
-block:                                \
-	HALF(0, TEST, OP)                 \
-	HALF(1, TEST, OP)                 \
-	ADDQ    R8, SI;                   \
-	ADDQ    R9, DX;                   \
-	ADDQ    $8, DI;                   \
-check:                                \
-	SUBQ    $64, CX;                  \
-	JGE     block;                    \
+#define LOOP(label, HALF, FORM, TEST, OP) \
+	PCALIGN $32;                          \
+label:                                    \
+	HALF(0, FORM, TEST, OP)               \
+	HALF(1, FORM, TEST, OP)               \
+	ADDQ    R8, SI;                       \
+	ADDQ    R9, DX;                       \
+	ADDQ    $8, DI;                       \
+	SUBQ    $64, CX;                      \
+	JNZ     label;                        \
+	JMP     done;
+
+#define COMPARE(SIZE, HALF, TEST, OP)         \
+	TESTQ   CX, CX;                           \
+	JZ      done;                             \
+	STRIDE(R8, CX, SIZE)                      \
+	STRIDE(R9, CX, SIZE)                      \
+	VMOVDQU ·packOrder(SB), Y14;              \
+	VMOVDQU (SI), Y10;                        \
+	VMOVDQU (DX), Y11;                        \
+	TESTQ   R8, R8;                           \
+	JZ      left;                             \
+	TESTQ   R9, R9;                           \
+	JZ      right;                            \
+	LOOP(columns, HALF, COLUMNS, TEST, OP)    \
+	LOOP(left, HALF, LEFT_SCALAR, TEST, OP)   \
+	LOOP(right, HALF, RIGHT_SCALAR, TEST, OP) \
+done:                                         \
 	VZEROUPPER
 
 // func Equal8AVX2(dst []byte, a, b []uint8, rows int)

@@ -12,72 +12,67 @@
 //	BX   next index
 //	CX   number of indices
 //	AX   rows done
-//	Y12  the last row of src
-//	R8   scratch
-#define LAST32 MOVL $0xFFFFFFFF, R8; CMPQ DX, R8; CMOVQHI R8, DX; VMOVQ DX, X12; VPBROADCASTD X12, Y12;
-#define LAST64 VMOVQ DX, X12; VPBROADCASTQ X12, Y12;
-
+//	Y12  the last row of src, in each index's lane
+//	R8, R9  scratch
+//
+// 64-bit indices are checked as pairs of 32-bit halves, so those from 2^32 up
+// are left to the portable twin.
 #define GREATEST(k, most, unused, unused2, unused3) VPMAXUD (k*32)(BX), most, most;
-#define CHECK32                   \
-	EACH32(GREATEST, 0, 0)        \
-	FOLD(VPMAXUD, Y0, Y1, Y2, Y3) \
-	VPMAXUD   Y12, Y0, Y8;        \
-	VPXOR     Y12, Y8, Y8;        \
-	VPTEST    Y8, Y8;             \
-	JNZ       stop;
 
-// An index is out of range if it, or the last row less it, has the sign bit.
-#define SIGNS(k, signs, more, unused, unused2) \
-	VMOVDQU (k*32)(BX), Y8;                    \
-	VPSUBQ  Y8, Y12, Y9;                       \
-	VPOR    Y8, Y9, Y8;                        \
-	VPOR    Y8, signs, signs;
+#define MOVE(i, index, SIZE, LOAD, STORE) LOAD (SI)(index*SIZE), index; STORE index, ((i)*SIZE)(DI);
 
-#define CHECK64                \
-	EACH64(SIGNS, 0, 0)        \
-	FOLD(VPOR, Y0, Y1, Y2, Y3) \
-	VTESTPD Y0, Y0;            \
-	JNZ     stop;
+// TWOn moves rows i and i+1. Loads bound the loop, so 32-bit indices share one.
+#define TWO32(i, SIZE, LOAD, STORE) \
+	MOVQ ((i)*4)(BX), R9;           \
+	MOVL R9, R8;                    \
+	SHRQ $32, R9;                   \
+	MOVE(i, R8, SIZE, LOAD, STORE)  \
+	MOVE(i+1, R9, SIZE, LOAD, STORE)
 
-#define MOVE(i, SIZE, LOAD, STORE, ISIZE, INDEX) \
-	INDEX ((i)*ISIZE)(BX), R8;                   \
-	LOAD  (SI)(R8*SIZE), R8;                     \
-	STORE R8, ((i)*SIZE)(DI);
+#define TWO64(i, SIZE, LOAD, STORE) \
+	MOVQ ((i)*8)(BX), R8;           \
+	MOVQ ((i)*8+8)(BX), R9;         \
+	MOVE(i, R8, SIZE, LOAD, STORE)  \
+	MOVE(i+1, R9, SIZE, LOAD, STORE)
 
-#define MOVE_FOUR(i, SIZE, LOAD, STORE, ISIZE, INDEX) \
-	MOVE(i+0, SIZE, LOAD, STORE, ISIZE, INDEX)        \
-	MOVE(i+1, SIZE, LOAD, STORE, ISIZE, INDEX)        \
-	MOVE(i+2, SIZE, LOAD, STORE, ISIZE, INDEX)        \
-	MOVE(i+3, SIZE, LOAD, STORE, ISIZE, INDEX)
+#define EIGHT(i, TWO, SIZE, LOAD, STORE) \
+	TWO(i+0, SIZE, LOAD, STORE) TWO(i+2, SIZE, LOAD, STORE) TWO(i+4, SIZE, LOAD, STORE) TWO(i+6, SIZE, LOAD, STORE)
 
-#define TAKE(SIZE, LOAD, STORE, ISIZE, INDEX, LAST, CHECK) \
-	XORL    AX, AX;                                        \
-	DECQ    DX;                                            \
-	JL      stop;                                          \
-	LAST                                                   \
-	ZERO_ACCUMULATORS                                      \
-	JMP     check;                                         \
-block:                                                     \
-	CHECK                                                  \
-	PCALIGN $32;                                           \
-move:                                                      \
-	MOVE_FOUR(0, SIZE, LOAD, STORE, ISIZE, INDEX)          \
-	MOVE_FOUR(4, SIZE, LOAD, STORE, ISIZE, INDEX)          \
-	MOVE_FOUR(8, SIZE, LOAD, STORE, ISIZE, INDEX)          \
-	MOVE_FOUR(12, SIZE, LOAD, STORE, ISIZE, INDEX)         \
-	ADDQ    $(16*ISIZE), BX;                               \
-	ADDQ    $(16*SIZE), DI;                                \
-	ADDQ    $16, AX;                                       \
-	TESTB   $63, AX;                                       \
-	JNZ     move;                                          \
-check:                                                     \
-	CMPQ    AX, CX;                                        \
-	JB      block;                                         \
-stop:                                                      \
+#define TAKE(SIZE, LOAD, STORE, ISIZE, BROADCAST, EACH, TWO) \
+	XORL      AX, AX;                                        \
+	DECQ      DX;                                            \
+	JL        stop;                                          \
+	MOVL      $0xFFFFFFFF, R8;                               \
+	CMPQ      DX, R8;                                        \
+	CMOVQHI   R8, DX;                                        \
+	VMOVQ     DX, X12;                                       \
+	BROADCAST X12, Y12;                                      \
+	ZERO_ACCUMULATORS                                        \
+	JMP       check;                                         \
+block:                                                       \
+	EACH(GREATEST, 0, 0)                                     \
+	FOLD(VPMAXUD, Y0, Y1, Y2, Y3)                            \
+	VPMAXUD   Y12, Y0, Y8;                                   \
+	VPXOR     Y12, Y8, Y8;                                   \
+	VPTEST    Y8, Y8;                                        \
+	JNZ       stop;                                          \
+	PCALIGN   $32;                                           \
+move:                                                        \
+	EIGHT(0, TWO, SIZE, LOAD, STORE)                         \
+	EIGHT(8, TWO, SIZE, LOAD, STORE)                         \
+	ADDQ      $(16*ISIZE), BX;                               \
+	ADDQ      $(16*SIZE), DI;                                \
+	ADDQ      $16, AX;                                       \
+	TESTB     $63, AX;                                       \
+	JNZ       move;                                          \
+check:                                                       \
+	CMPQ      AX, CX;                                        \
+	JB        block;                                         \
+stop:                                                        \
 	VZEROUPPER
 
-#define TAKE_BY32(SIZE, LOAD, STORE) TAKE(SIZE, LOAD, STORE, 4, MOVL, LAST32, CHECK32)
-#define TAKE_BY64(SIZE, LOAD, STORE) TAKE(SIZE, LOAD, STORE, 8, MOVQ, LAST64, CHECK64)
+#define TAKE_BY32(SIZE, LOAD, STORE) TAKE(SIZE, LOAD, STORE, 4, VPBROADCASTD, EACH32, TWO32)
+#define TAKE_BY64(SIZE, LOAD, STORE) TAKE(SIZE, LOAD, STORE, 8, VPBROADCASTQ, EACH64, TWO64)
 
 // TAKE_BITS builds each byte of the result in AX, from its last row to its first.
 // DX is the offset of the bitmap at SI.

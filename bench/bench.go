@@ -1,0 +1,148 @@
+// Package bench races Volley against other implementations on the same data.
+//
+// A [Race] takes cases, from [Generated] or [FromFile], and contestants. It checks
+// that their answers agree, then times them in alternation, so that a noisy
+// machine slows all of them alike. To race a kernel of your own, wrap it in
+// [Func], or implement [Contestant].
+package bench
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/memory"
+	"github.com/apache/arrow-go/v18/arrow/scalar"
+)
+
+// Op names an operation.
+type Op string
+
+// The operations. Each means what the function of package volley does.
+const (
+	Sum      Op = "sum"
+	Filter   Op = "filter"
+	Take     Op = "take"
+	Cast     Op = "cast"
+	Mean     Op = "mean"
+	Min      Op = "min"
+	Max      Op = "max"
+	Count    Op = "count"
+	Equal    Op = "equal"
+	Greater  Op = "greater"
+	And      Op = "and"
+	Or       Op = "or"
+	Not      Op = "not"
+	IsNull   Op = "is_null"
+	Add      Op = "add"
+	Subtract Op = "subtract"
+	Multiply Op = "multiply"
+	Divide   Op = "divide"
+)
+
+// Ops lists every operation. The first four are the headline ones.
+var Ops = []Op{Sum, Filter, Take, Cast, Mean, Min, Max, Count, Equal, Greater, And, Or, Not, IsNull, Add, Subtract, Multiply, Divide}
+
+const headlineOps = 4
+
+// A Case is one operation on one input.
+type Case struct {
+	Op   Op
+	Name string // what sets it apart from the operation's other cases
+	Rows int
+	// Make builds the input, in memory that the collector frees. It is called when
+	// the case's turn comes, so only one input is in memory at a time.
+	Make func() Input
+}
+
+// Input holds an operation's arguments.
+type Input struct {
+	Op     Op
+	Values arrow.Array
+	Other  arrow.Array    // the mask, the indices or the right operand, if any
+	Scalar scalar.Scalar  // the right operand, if Other is nil
+	To     arrow.DataType // a cast's target
+}
+
+// A Contestant is one implementation of the operations.
+type Contestant interface {
+	Name() string
+	// Prepare does whatever should not be timed. It returns an error that wraps
+	// errors.ErrUnsupported to sit a case out. The context carries the race's
+	// allocator and thread limit.
+	Prepare(ctx context.Context, in Input) (*Entry, error)
+}
+
+// An Entry is a contestant made ready for one input. It is used until the
+// contestant's next Prepare.
+type Entry struct {
+	// Answer is the result, with an aggregate as one row. The race releases it.
+	Answer arrow.Array
+	// Time returns how long that many calls take, with the release of their results.
+	Time func(calls int) (time.Duration, error)
+	// LessWork, if not empty, says how the contestant's job is easier than Volley's.
+	LessWork string
+	// Kernels optionally names the code that serves the call.
+	Kernels []string
+}
+
+// Call does an operation once. Its result is an arrow.Array, which the race
+// releases, or a scalar.Scalar.
+type Call func() (result any, err error)
+
+// Func returns a contestant that runs in this process. prepare returns nil to sit
+// a case out.
+func Func(name string, prepare func(ctx context.Context, in Input) Call) Contestant {
+	return funcContestant{name, prepare}
+}
+
+type funcContestant struct {
+	name    string
+	prepare func(context.Context, Input) Call
+}
+
+func (f funcContestant) Name() string { return f.name }
+
+func (f funcContestant) Prepare(ctx context.Context, in Input) (*Entry, error) {
+	call := f.prepare(ctx, in)
+	if call == nil {
+		return nil, errors.ErrUnsupported
+	}
+	result, err := call()
+	if err != nil {
+		return nil, err
+	}
+	entry := &Entry{Time: call.time}
+	switch result := result.(type) {
+	case arrow.Array:
+		entry.Answer = result
+	case scalar.Scalar:
+		entry.Answer, err = arrayOf(result)
+	default:
+		err = errors.New("the result is neither an arrow.Array nor a scalar.Scalar")
+	}
+	return entry, err
+}
+
+func arrayOf(s scalar.Scalar) (arrow.Array, error) {
+	if !s.IsValid() {
+		return array.MakeArrayOfNull(memory.DefaultAllocator, s.DataType(), 1), nil
+	}
+	return scalar.MakeArrayFromScalar(s, 1, memory.DefaultAllocator)
+}
+
+func (call Call) time(calls int) (time.Duration, error) {
+	start := time.Now()
+	for range calls {
+		result, err := call()
+		if err != nil {
+			return 0, err
+		}
+		if owned, ok := result.(interface{ Release() }); ok {
+			owned.Release()
+		}
+	}
+	return time.Since(start), nil
+}

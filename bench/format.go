@@ -1,0 +1,183 @@
+package bench
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+	"unicode"
+)
+
+// WriteJSON writes the whole report.
+func (r *Report) WriteJSON(w io.Writer) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", " ")
+	return encoder.Encode(r)
+}
+
+// WriteBenchstat writes each sample as a line of Go's benchmark format.
+// `benchstat -col /impl` sets the contestants side by side.
+func (r *Report) WriteBenchstat(w io.Writer) error {
+	var out bytes.Buffer
+	fmt.Fprintf(&out, "cpu: %s\nthreads: %d\npool: %t\n", r.CPU, r.Threads, r.Pool)
+	word := func(text string) string {
+		return strings.Map(func(c rune) rune {
+			if c == '/' || unicode.IsSpace(c) || !unicode.IsPrint(c) {
+				return '_'
+			}
+			return c
+		}, text)
+	}
+	for _, c := range r.Cases {
+		for _, t := range c.Timings {
+			for _, sample := range t.Samples {
+				fmt.Fprintf(&out, "BenchmarkVolley/op=%s/case=%s/rows=%d/impl=%s %d %.1f ns/op %.1f MB/s\n",
+					word(string(c.Op)), word(c.Name), c.Rows, word(t.Contestant), t.Calls, sample, float64(c.Bytes)/sample*1e3)
+			}
+		}
+	}
+	_, err := out.WriteTo(w)
+	return err
+}
+
+// WriteTable writes a line for each case, then a summary.
+func (r *Report) WriteTable(w io.Writer) error {
+	var out bytes.Buffer
+	allocator := "default allocator"
+	if r.Pool {
+		allocator = "pool"
+	}
+	fmt.Fprintf(&out, "%s, %d thread(s), %s, memory read at %.1f GB/s\n", r.CPU, r.Threads, allocator, r.ReadBandwidth/1e9)
+	var versions []string
+	for _, name := range slices.Sorted(maps.Keys(r.Versions)) {
+		versions = append(versions, name+" "+r.Versions[name])
+	}
+	fmt.Fprintf(&out, "%s\n\n", strings.Join(versions, ", "))
+	if len(r.Cases) > 0 {
+		writeColumns(&out, r.caseLines())
+		out.WriteString("\nTimes are median ns per row, ± half the interquartile range. * marks a peer that does less work.\n" +
+			"GB/s counts the inputs and the result; data in cache can beat memory's rate.\n")
+		r.writeNotes(&out)
+		out.WriteString("\n")
+		writeColumns(&out, r.summaryLines())
+	}
+	_, err := out.WriteTo(w)
+	return err
+}
+
+func writeColumns(out *bytes.Buffer, lines [][]string) {
+	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	for _, cells := range lines {
+		_, _ = io.WriteString(table, strings.Join(cells, "\t")+"\n") // a Buffer takes every write
+	}
+	_ = table.Flush()
+}
+
+func (r *Report) caseLines() [][]string {
+	header := []string{"op", "case", "rows"}
+	for _, t := range r.Cases[0].Timings {
+		header = append(header, t.Contestant)
+	}
+	lines := [][]string{append(header, "speedup", "GB/s", "of memory", "backend")}
+	for _, c := range r.Cases {
+		cells := []string{string(c.Op), Printable(c.Name), strconv.Itoa(c.Rows)}
+		for _, t := range c.Timings {
+			cells = append(cells, c.cell(t))
+		}
+		if subject := c.Timings[0]; subject.Median > 0 {
+			rate := c.BytesPerSecond(subject)
+			cells = append(cells, times(c.Speedup(AnyPeer)), fmt.Sprintf("%.1f", rate/1e9),
+				fmt.Sprintf("%.0f%%", 100*rate/r.ReadBandwidth), backendsOf(subject.Kernels))
+		}
+		lines = append(lines, cells)
+	}
+	return lines
+}
+
+func (c CaseResult) cell(t Timing) string {
+	switch {
+	case t.Median > 0 && SameWork(t):
+		return fmt.Sprintf("%.3g ±%.0f%%", c.NsPerRow(t), 50*t.Spread)
+	case t.Median > 0:
+		return fmt.Sprintf("%.3g* ±%.0f%%", c.NsPerRow(t), 50*t.Spread)
+	case t.Disagrees != "":
+		return "differs"
+	}
+	return "-"
+}
+
+// writeNotes says why the subject sat cases out, and how peers do less work.
+func (r *Report) writeNotes(out *bytes.Buffer) {
+	notes := map[string]bool{}
+	for _, c := range r.Cases {
+		if reason := c.Timings[0].Skipped; reason != "" {
+			notes[fmt.Sprintf("Not raced: %s %s: %s", c.Op, Printable(c.Name), Printable(reason))] = true
+		}
+		for _, t := range c.Timings {
+			if !SameWork(t) {
+				notes[fmt.Sprintf("* %s %s: %s", t.Contestant, c.Op, t.LessWork)] = true
+			}
+		}
+	}
+	for _, note := range slices.Sorted(maps.Keys(notes)) {
+		fmt.Fprintln(out, note)
+	}
+}
+
+func (r *Report) summaryLines() [][]string {
+	header, filters := []string{"geomean speedup over", "fastest peer"}, []func(Timing) bool{AnyPeer}
+	for _, peer := range r.Cases[0].Timings {
+		if peer.Peer {
+			header = append(header, peer.Contestant)
+			filters = append(filters, func(t Timing) bool { return t.Contestant == peer.Contestant })
+		}
+	}
+	lines := [][]string{append(header, "worst case, against the same work")}
+	add := func(name string, ops ...Op) {
+		if r.Geomean(AnyPeer, ops...) == 0 {
+			return
+		}
+		cells := []string{name}
+		for _, counts := range filters {
+			cells = append(cells, times(r.Geomean(counts, ops...)))
+		}
+		if worst := r.Worst(ops...); worst != nil {
+			cells = append(cells, fmt.Sprintf("%s %s %s, %d rows", times(worst.Speedup(SameWork)), worst.Op, Printable(worst.Name), worst.Rows))
+		}
+		lines = append(lines, cells)
+	}
+	for _, op := range Ops {
+		add(string(op), op)
+	}
+	add("sum, filter, take, cast", Ops[:headlineOps]...)
+	return lines
+}
+
+func times(ratio float64) string {
+	if ratio == 0 {
+		return "-"
+	}
+	return fmt.Sprintf("%.2fx", ratio)
+}
+
+// backendsOf returns the backends in kernel names such as "sum/int8@avx2".
+func backendsOf(kernels []string) string {
+	backends := map[string]bool{}
+	for _, kernel := range kernels {
+		backends[kernel[strings.LastIndex(kernel, "@")+1:]] = true
+	}
+	return strings.Join(slices.Sorted(maps.Keys(backends)), "+")
+}
+
+// Printable quotes text, such as a column's name, if a terminal would act on it.
+func Printable(text string) string {
+	if strings.IndexFunc(text, func(c rune) bool { return !unicode.IsPrint(c) || c == unicode.ReplacementChar }) >= 0 {
+		return strconv.Quote(text)
+	}
+	return text
+}

@@ -1,0 +1,194 @@
+package bench
+
+import (
+	"fmt"
+	"math/rand/v2"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/bitutil"
+	"github.com/apache/arrow-go/v18/arrow/memory"
+	"github.com/apache/arrow-go/v18/arrow/scalar"
+
+	"github.com/volley/volley"
+	"github.com/volley/volley/internal/view"
+	"github.com/volley/volley/kernels"
+)
+
+// inputs keeps nothing. It is a Pool so that large inputs get huge pages, as they
+// do from pyarrow's allocator.
+var inputs = volley.NewPoolWithLimit(0)
+
+var (
+	boolean            = arrow.FixedWidthTypes.Boolean
+	i8, i16, i32, i64  = arrow.PrimitiveTypes.Int8, arrow.PrimitiveTypes.Int16, arrow.PrimitiveTypes.Int32, arrow.PrimitiveTypes.Int64
+	u8, u16, u32, u64  = arrow.PrimitiveTypes.Uint8, arrow.PrimitiveTypes.Uint16, arrow.PrimitiveTypes.Uint32, arrow.PrimitiveTypes.Uint64
+	f32, f64           = arrow.PrimitiveTypes.Float32, arrow.PrimitiveTypes.Float64
+	oneTypeOfEachWidth = []arrow.DataType{boolean, i8, i16, i32, f64}
+)
+
+// Generated returns the standard cases at one length: each operation across
+// types, null rates and, for filter, selectivities. The data is the same every time.
+func Generated(rows int) []Case {
+	g := generator{rows: rows}
+	for _, g.nulls = range []int{0, 10, 50} {
+		for _, t := range []arrow.DataType{i8, i16, i32, i64, u8, u16, u32, u64, f32, f64} {
+			if g.nulls < 50 || t == i32 || t == f64 {
+				g.unary(Sum, t)
+			}
+		}
+	}
+	for _, t := range oneTypeOfEachWidth {
+		for _, g.nulls = range []int{0, 10} {
+			for _, kept := range []int{1, 10, 50, 90, 99} {
+				g.add(Filter, t, fmt.Sprintf(" keep=%d%%", kept), func(d draw, in *Input) { in.Other = d.mask(kept) })
+			}
+		}
+	}
+	for _, t := range oneTypeOfEachWidth {
+		for _, g.nulls = range []int{0, 10} {
+			g.add(Take, t, " random", func(d draw, in *Input) { in.Other = d.randomIndices() })
+			g.add(Take, t, " ascending", func(d draw, in *Input) { in.Other = d.ascendingIndices() })
+		}
+	}
+	for _, pair := range [][2]arrow.DataType{
+		{i8, i32}, {i32, i64}, {u16, i64}, {i32, u32}, {i64, i32}, {i32, i8}, {i32, f64}, {i64, f64}, {i32, f32},
+		{f64, i32}, {f64, i64}, {f32, i16}, {f32, f64}, {f64, f32}, {boolean, i32}, {i32, boolean},
+	} {
+		for _, g.nulls = range []int{0, 10} {
+			g.add(Cast, pair[0], " to "+pair[1].String(), func(d draw, in *Input) {
+				if in.To = pair[1]; arrow.IsInteger(in.To.ID()) {
+					in.Values = d.wholeNumbers(pair[0], 0, 100)
+				}
+			})
+		}
+	}
+	g.otherOperations()
+	return g.cases
+}
+
+func (g *generator) otherOperations() {
+	for _, g.nulls = range []int{0, 10} {
+		for _, t := range []arrow.DataType{i8, i32, i64, f64} {
+			g.unary(Mean, t)
+			g.unary(Min, t)
+			g.unary(Max, t)
+			g.add(Equal, t, " column", func(d draw, in *Input) { in.Other = d.values(t) })
+			g.add(Greater, t, " scalar", func(d draw, in *Input) { in.Scalar = d.scalar(t, 50) })
+			for _, op := range []Op{Add, Multiply, Divide} {
+				g.add(op, t, " column", func(d draw, in *Input) { in.Values, in.Other = d.wholeNumbers(t, 0, 11), d.wholeNumbers(t, 1, 11) })
+			}
+			g.add(Subtract, t, " scalar", func(d draw, in *Input) { in.Scalar = d.scalar(t, 7) })
+		}
+		g.add(And, boolean, " column", func(d draw, in *Input) { in.Other = d.values(boolean) })
+		g.add(Or, boolean, " column", func(d draw, in *Input) { in.Other = d.values(boolean) })
+		g.unary(Not, boolean)
+	}
+	g.unary(IsNull, i32)
+	g.unary(Count, i32)
+}
+
+type generator struct {
+	rows, nulls int
+	cases       []Case
+}
+
+func (g *generator) unary(op Op, t arrow.DataType) { g.add(op, t, "", func(draw, *Input) {}) }
+
+// add appends a case whose values have type t; complete adds the other arguments.
+func (g *generator) add(op Op, t arrow.DataType, detail string, complete func(draw, *Input)) {
+	d, seed := draw{rows: g.rows, nulls: g.nulls}, uint64(len(g.cases))
+	g.cases = append(g.cases, Case{op, fmt.Sprintf("%s%s nulls=%d%%", t, detail, g.nulls), g.rows, func() Input {
+		d := d
+		d.Rand = rand.New(rand.NewPCG(seed, 1))
+		in := Input{Op: op, Values: d.values(t)}
+		complete(d, &in)
+		return in
+	}})
+}
+
+// A draw makes the arrays of one case.
+type draw struct {
+	*rand.Rand
+	rows, nulls int
+}
+
+// values are below 100, so that no contestant's sum or cast overflows.
+func (d draw) values(t arrow.DataType) arrow.Array {
+	if arrow.IsFloating(t.ID()) {
+		return build(t, d.rows, func(int) float64 { return 100 * d.Float64() }, d.validity())
+	}
+	return d.wholeNumbers(t, 0, 100)
+}
+
+func (d draw) wholeNumbers(t arrow.DataType, least, limit int) arrow.Array {
+	if t == boolean {
+		least, limit = 0, 2
+	}
+	return build(t, d.rows, func(int) float64 { return float64(least + d.IntN(limit-least)) }, d.validity())
+}
+
+func (d draw) validity() func(int) bool {
+	if d.nulls == 0 {
+		return nil
+	}
+	return func(int) bool { return d.IntN(100) >= d.nulls }
+}
+
+func (d draw) mask(percent int) arrow.Array {
+	return build(boolean, d.rows, func(int) float64 { return float64(max(percent-d.IntN(100), 0)) }, nil)
+}
+
+func (d draw) randomIndices() arrow.Array {
+	return build(i32, d.rows, func(int) float64 { return float64(d.IntN(d.rows)) }, nil)
+}
+
+// ascendingIndices repeat some rows and skip others, as a join's do.
+func (d draw) ascendingIndices() arrow.Array {
+	return build(i64, d.rows, func(row int) float64 { return float64(min(row+d.IntN(2), d.rows-1)) }, nil)
+}
+
+func (draw) scalar(t arrow.DataType, value float64) scalar.Scalar {
+	s, err := scalar.GetScalar(build(t, 1, func(int) float64 { return value }, nil), 0)
+	if err != nil {
+		panic(err) // every numeric type has scalars
+	}
+	return s
+}
+
+// build makes an array of booleans or numbers. valid is nil if there are no nulls.
+func build(t arrow.DataType, rows int, value func(row int) float64, valid func(row int) bool) arrow.Array {
+	buffers, nulls := make([]*memory.Buffer, 2), 0
+	if valid != nil {
+		buffers[0] = buildBits(rows, valid)
+		nulls = rows - bitutil.CountSetBits(buffers[0].Bytes(), 0, rows)
+	}
+	if t == boolean {
+		buffers[1] = buildBits(rows, func(row int) bool { return value(row) != 0 })
+	} else {
+		buffers[1] = numberBuilders[t.ID()](rows, value)
+	}
+	return array.MakeFromData(array.NewData(t, rows, buffers, nil, nulls, 0))
+}
+
+var numberBuilders = map[arrow.Type]func(int, func(int) float64) *memory.Buffer{
+	arrow.INT8: buildNumbers[int8], arrow.INT16: buildNumbers[int16], arrow.INT32: buildNumbers[int32], arrow.INT64: buildNumbers[int64],
+	arrow.UINT8: buildNumbers[uint8], arrow.UINT16: buildNumbers[uint16], arrow.UINT32: buildNumbers[uint32], arrow.UINT64: buildNumbers[uint64],
+	arrow.FLOAT32: buildNumbers[float32], arrow.FLOAT64: buildNumbers[float64],
+}
+
+func buildNumbers[T kernels.Number](rows int, value func(int) float64) *memory.Buffer {
+	bytes := inputs.Allocate(rows * kernels.KindOf[T]().Size())
+	for row, values := 0, view.As[T](bytes); row < rows; row++ {
+		values[row] = T(value(row))
+	}
+	return memory.NewBufferBytes(bytes)
+}
+
+func buildBits(rows int, set func(int) bool) *memory.Buffer {
+	bytes := inputs.Allocate(kernels.BitmapBytes(rows))
+	for row := range rows {
+		bitutil.SetBitTo(bytes, row, set(row))
+	}
+	return memory.NewBufferBytes(bytes)
+}

@@ -1,0 +1,199 @@
+"""Times pyarrow and Polars for the Go harness.
+
+Each line of standard input is a JSON request, answered by one line of JSON.
+Arrays travel as Arrow IPC files. The first argument limits the threads.
+"""
+
+import json
+import os
+import sys
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+os.environ["POLARS_MAX_THREADS"] = sys.argv[1]  # read when Polars is imported
+
+import polars as pl
+import pyarrow as pa
+import pyarrow.compute as pc
+
+Call = Callable[[], Any]
+
+# A call on this many rows is all overhead, yet too long for a one-row shortcut.
+OVERHEAD_ROWS = 8
+
+
+@dataclass(frozen=True)
+class Input:
+    op: str
+    values: Any
+    other: Any
+    scalar: Any
+    to: Any
+
+    def shortened(self) -> "Input":
+        values = self.values[:OVERHEAD_ROWS]
+        other = None if self.other is None else self.other[:OVERHEAD_ROWS]
+        if self.op == "take":
+            other = pa.array(range(len(values)), self.other.type)
+        return replace(self, values=values, other=other)
+
+
+def pyarrow_call(given: Input) -> Call:
+    values, other = given.values, given.other
+    if given.op == "cast":
+        options = pc.CastOptions.safe(given.to)
+        return partial(pc.call_function, "cast", [values], options)
+    name = {
+        "filter": "array_filter",
+        "take": "array_take",
+        "and": "and_kleene",
+        "or": "or_kleene",
+        "not": "invert",
+    }.get(given.op, given.op)
+    is_integer = pa.types.is_integer(values.type)
+    if is_integer and given.op in ("add", "subtract", "multiply", "divide"):
+        name += "_checked"
+    operands = [x for x in (values, other, given.scalar) if x is not None]
+    return partial(pc.get_function(name).call, operands)
+
+
+def pyarrow_less_work(given: Input) -> str:
+    kind = given.values.type
+    if given.op == "sum" and kind in (pa.int64(), pa.uint64()):
+        return "wraps on overflow"
+    if given.op == "cast" and (kind, given.to) == (pa.float64(), pa.float32()):
+        return "overflow is unchecked"
+    return ""
+
+
+def polars_call(given: Input) -> Call:
+    values = pl.Series(given.values)
+    if given.op == "cast":
+        return partial(values.cast, pl.Series(pa.array([], given.to)).dtype)
+    if given.op == "take":
+        # Indexing is several times quicker than Series.gather.
+        return partial(values.__getitem__, pl.Series(given.other).cast(pl.UInt32))
+    divide = "__floordiv__" if values.dtype.is_integer() else "__truediv__"
+    name = {
+        "equal": "__eq__",
+        "greater": "__gt__",
+        "and": "__and__",
+        "or": "__or__",
+        "not": "not_",
+        "add": "__add__",
+        "subtract": "__sub__",
+        "multiply": "__mul__",
+        "divide": divide,
+    }.get(given.op, given.op)
+    method: Call = getattr(values, name)
+    if given.other is not None:
+        return partial(method, pl.Series(given.other))
+    return method if given.scalar is None else partial(method, given.scalar.as_py())
+
+
+def polars_less_work(given: Input) -> str:
+    kind = given.values.type
+    is_integer, is_float = pa.types.is_integer(kind), pa.types.is_floating(kind)
+    if given.op == "sum" and kind in (pa.int32(), pa.uint32(), pa.float32()):
+        return "sums in 32 bits"
+    if given.op == "sum" and kind in (pa.int64(), pa.uint64()):
+        return "wraps on overflow"
+    if given.op in ("add", "subtract", "multiply", "divide") and is_integer:
+        return "overflow is unchecked"
+    if given.op == "cast" and is_float and pa.types.is_integer(given.to):
+        return "drops fractions"
+    to_float = given.op == "cast" and pa.types.is_floating(given.to)
+    if to_float and kind.bit_width >= given.to.bit_width:
+        return "a changed value is unchecked"
+    return ""
+
+
+PEERS = {
+    "pyarrow": (pyarrow_call, pyarrow_less_work),
+    "polars": (polars_call, polars_less_work),
+}
+
+
+def read(path: str) -> Any:
+    """Reads into pyarrow's own memory, as a program that built the array would."""
+    if not path:
+        return None
+    with pa.OSFile(path) as file:
+        column = pa.ipc.open_file(file).get_batch(0).column(0)
+    return pa.concat_arrays([column])
+
+
+def write(path: str, result: Any) -> None:
+    if isinstance(result, pl.Series):
+        result = result.rechunk().to_arrow()
+    elif isinstance(result, pa.Scalar):
+        result = pa.repeat(result, 1)
+    elif not isinstance(result, pa.Array):
+        is_huge = isinstance(result, int) and result >= 2**63
+        result = pa.array([result], pa.uint64() if is_huge else None)
+    batch = pa.record_batch([result], names=["answer"])
+    with pa.ipc.new_file(path, batch.schema) as writer:
+        writer.write_batch(batch)
+
+
+def nanoseconds(call: Call, calls: int) -> int:
+    start = time.perf_counter_ns()
+    for _ in range(calls):
+        call()
+    return time.perf_counter_ns() - start
+
+
+class Server:
+    def __init__(self) -> None:
+        self.given = Input("", None, None, None, None)
+        self.calls: dict[str, tuple[Call, Call]] = {}
+
+    def versions(self) -> dict[str, Any]:
+        return {"versions": {"pyarrow": pa.__version__, "polars": pl.__version__}}
+
+    def load(
+        self, op: str, values: str, other: str, scalar: str, to: str
+    ) -> dict[str, Any]:
+        self.calls.clear()
+        self.given = Input(
+            op,
+            read(values),
+            read(other),
+            read(scalar)[0] if scalar else None,
+            read(to).type if to else None,
+        )
+        return {}
+
+    def prepare(self, peer: str, answer: str) -> dict[str, Any]:
+        make_call, less_work = PEERS[peer]
+        self.calls[peer] = make_call(self.given), make_call(self.given.shortened())
+        write(answer, self.calls[peer][0]())
+        return {"lessWork": less_work(self.given)}
+
+    def time(self, peer: str, calls: int) -> dict[str, Any]:
+        call, overhead = self.calls[peer]
+        overhead()
+        least = min(nanoseconds(overhead, max(calls // 4, 1)) for _ in range(3))
+        return {
+            "total": nanoseconds(call, calls),
+            "overhead": least * calls // max(calls // 4, 1),
+        }
+
+
+def main() -> None:
+    pa.set_cpu_count(int(sys.argv[1]))
+    server = Server()
+    for line in sys.stdin:
+        request = json.loads(line)
+        try:
+            reply = getattr(server, request.pop("do"))(**request)
+        except (pa.ArrowException, pl.exceptions.PolarsError) as error:
+            reply = {"error": str(error)}
+        print(json.dumps(reply), flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,191 @@
+package bench
+
+import (
+	"bytes"
+	"context"
+	_ "embed"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/ipc"
+	"github.com/apache/arrow-go/v18/arrow/memory"
+)
+
+//go:embed peers.py
+var peersScript string
+
+// Python is a Python process in which pyarrow and Polars race. Their times leave
+// out Python's overhead, which is taken to be the time of the same call on eight rows.
+type Python struct {
+	// Versions maps each package to its version.
+	Versions map[string]string
+
+	process  *exec.Cmd
+	requests io.WriteCloser
+	replies  *json.Decoder
+	stderr   bytes.Buffer
+	folder   string
+	loaded   Input
+}
+
+type request map[string]any
+
+type reply struct {
+	Error, LessWork string
+	Versions        map[string]string
+	Total, Overhead time.Duration
+}
+
+// StartPython starts an interpreter that has pyarrow and Polars, and limits both
+// to the given number of threads; zero means GOMAXPROCS.
+func StartPython(ctx context.Context, interpreter string, threads int) (_ *Python, err error) {
+	if threads <= 0 {
+		threads = runtime.GOMAXPROCS(0)
+	}
+	p := &Python{process: exec.CommandContext(ctx, interpreter, "-c", peersScript, strconv.Itoa(threads))}
+	if p.folder, err = os.MkdirTemp("", "volley-bench-"); err != nil {
+		return nil, err
+	}
+	if err := p.start(); err != nil {
+		return nil, errors.Join(fmt.Errorf("%s must be a Python with pyarrow and polars: %w", interpreter, err), os.RemoveAll(p.folder))
+	}
+	return p, nil
+}
+
+func (p *Python) start() (err error) {
+	p.process.Stderr = &p.stderr
+	if p.requests, err = p.process.StdinPipe(); err != nil {
+		return err
+	}
+	replies, err := p.process.StdoutPipe()
+	if err != nil {
+		return err
+	}
+	p.replies = json.NewDecoder(replies)
+	if err := p.process.Start(); err != nil {
+		return err
+	}
+	hello, err := p.ask(request{"do": "versions"})
+	p.Versions = hello.Versions
+	return err
+}
+
+// Close ends the process and removes its files.
+func (p *Python) Close() error {
+	p.stop()
+	return os.RemoveAll(p.folder)
+}
+
+// stop ends the process. Whatever went wrong in it has been reported by ask.
+func (p *Python) stop() {
+	_ = p.requests.Close()
+	_ = p.process.Wait()
+}
+
+// Contestants returns pyarrow and Polars.
+func (p *Python) Contestants() []Contestant {
+	return []Contestant{pythonPeer{p, "pyarrow"}, pythonPeer{p, "polars"}}
+}
+
+func (p *Python) ask(r request) (answer reply, err error) {
+	if err = json.NewEncoder(p.requests).Encode(r); err == nil {
+		err = p.replies.Decode(&answer)
+	}
+	if err != nil {
+		p.stop()
+		if lines := strings.Split(strings.TrimSpace(p.stderr.String()), "\n"); lines[0] != "" {
+			err = errors.New(lines[len(lines)-1])
+		}
+		return answer, fmt.Errorf("python stopped: %w", err)
+	}
+	if answer.Error != "" {
+		err = fmt.Errorf("%w: %s", errors.ErrUnsupported, answer.Error)
+	}
+	return answer, err
+}
+
+// load sends an input once for both peers.
+func (p *Python) load(in Input) (err error) {
+	if in == p.loaded {
+		return nil
+	}
+	arrays := map[string]arrow.Array{"values": in.Values, "other": in.Other, "scalar": nil, "to": nil}
+	if in.Scalar != nil {
+		if arrays["scalar"], err = arrayOf(in.Scalar); err != nil {
+			return err
+		}
+	}
+	if in.To != nil {
+		arrays["to"] = array.MakeArrayOfNull(memory.DefaultAllocator, in.To, 0)
+	}
+	r := request{"do": "load", "op": in.Op}
+	for name, values := range arrays {
+		if r[name] = ""; values != nil {
+			path := filepath.Join(p.folder, name+".arrow")
+			r[name], err = path, errors.Join(err, writeArray(path, values))
+		}
+	}
+	if err == nil {
+		_, err = p.ask(r)
+	}
+	if err == nil {
+		p.loaded = in
+	}
+	return err
+}
+
+func writeArray(path string, values arrow.Array) (err error) {
+	file, err := os.Create(path)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, file.Close()) }()
+	schema := arrow.NewSchema([]arrow.Field{{Name: "x", Type: values.DataType(), Nullable: true}}, nil)
+	writer, err := ipc.NewFileWriter(file, ipc.WithSchema(schema))
+	if err != nil {
+		return err
+	}
+	batch := array.NewRecordBatch(schema, []arrow.Array{values}, int64(values.Len()))
+	defer batch.Release()
+	return errors.Join(writer.Write(batch), writer.Close())
+}
+
+type pythonPeer struct {
+	*Python
+	name string
+}
+
+func (p pythonPeer) Name() string { return p.name }
+
+func (p pythonPeer) Prepare(_ context.Context, in Input) (*Entry, error) {
+	if err := p.load(in); err != nil {
+		return nil, err
+	}
+	path := filepath.Join(p.folder, "answer.arrow")
+	prepared, err := p.ask(request{"do": "prepare", "peer": p.name, "answer": path})
+	if err != nil {
+		return nil, err
+	}
+	_, columns, err := readColumns(path)
+	if err != nil {
+		return nil, err
+	}
+	return &Entry{Answer: columns[0][0], LessWork: prepared.LessWork, Time: p.time}, nil
+}
+
+func (p pythonPeer) time(calls int) (time.Duration, error) {
+	timed, err := p.ask(request{"do": "time", "peer": p.name, "calls": calls})
+	// A remainder below a twentieth of the total is smaller than the noise in the overhead.
+	return max(timed.Total-timed.Overhead, timed.Total/20), err
+}

@@ -1,0 +1,197 @@
+package bench
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"slices"
+	"time"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/compute"
+	"github.com/apache/arrow-go/v18/arrow/memory"
+	"github.com/klauspost/cpuid/v2"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/volley/volley"
+)
+
+// A Race times a subject beside other contestants. Only Subject is required.
+type Race struct {
+	// Subject is the contestant under study. The others' answers are held to its answer.
+	Subject Contestant
+	// Peers are what the subject's speed is stated against.
+	Peers []Contestant
+	// Others are timed and shown, but are no part of any ratio.
+	Others []Contestant
+
+	// Threads limits each contestant in this process; zero means GOMAXPROCS.
+	Threads int
+	// Pool gives each contestant in this process a volley.Pool to allocate from.
+	Pool bool
+	// Samples is the number of turns that each contestant gets; zero means 9.
+	Samples int
+	// SampleTime is the least length of a turn; zero means 2 ms.
+	SampleTime time.Duration
+	// BandwidthBytes is how much memory is read to measure bandwidth; zero means 512 MiB.
+	BandwidthBytes int
+	// Progress, if set, is called before each case.
+	Progress func(done, total int, next Case)
+}
+
+// Run races every case. A wrong answer is recorded, and not timed; see [Report.Err].
+func (r Race) Run(ctx context.Context, cases []Case) (*Report, error) {
+	if r.Subject == nil || r.Threads < 0 || r.Samples < 0 || r.BandwidthBytes < 0 {
+		return nil, errors.New("a race needs a Subject, and no setting may be negative")
+	}
+	r.Threads = min(cmp.Or(r.Threads, runtime.GOMAXPROCS(0)), runtime.GOMAXPROCS(0))
+	r.Samples, r.SampleTime = cmp.Or(r.Samples, 9), cmp.Or(r.SampleTime, 2*time.Millisecond)
+	report := &Report{
+		Format: ReportFormat, CPU: cmp.Or(cpuid.CPU.BrandName, runtime.GOARCH), Threads: r.Threads, Pool: r.Pool,
+		Versions:      map[string]string{"go": runtime.Version(), "arrow-go": arrow.PkgVersion},
+		ReadBandwidth: readBandwidth(r.Threads, cmp.Or(r.BandwidthBytes, 512<<20)),
+	}
+	execution := compute.DefaultExecCtx()
+	execution.NumParallel = r.Threads
+	ctx = compute.SetExecCtx(volley.WithThreads(ctx, r.Threads), execution)
+
+	for i, c := range cases {
+		if r.Progress != nil {
+			r.Progress(i, len(cases), c)
+		}
+		result, err := r.runCase(ctx, c)
+		if err = cmp.Or(ctx.Err(), err); err != nil {
+			return nil, fmt.Errorf("%s %s: %w", c.Op, c.Name, err)
+		}
+		report.Cases = append(report.Cases, result)
+	}
+	return report, nil
+}
+
+// A runner is an entry that is being timed.
+type runner struct {
+	*Entry
+	timing  *Timing
+	calls   int
+	samples []float64
+}
+
+func (r Race) runCase(ctx context.Context, c Case) (CaseResult, error) {
+	contestants := slices.Concat([]Contestant{r.Subject}, r.Peers, r.Others)
+	result := CaseResult{Op: c.Op, Name: c.Name, Rows: c.Rows, Timings: make([]Timing, len(contestants))}
+	for i, contestant := range contestants {
+		result.Timings[i] = Timing{Contestant: contestant.Name(), Peer: i > 0 && i <= len(r.Peers)}
+	}
+
+	in := c.Make()
+	var runners []*runner
+	for i, contestant := range contestants {
+		timing := &result.Timings[i]
+		entry, err := contestant.Prepare(compute.WithAllocator(ctx, r.allocator()), in)
+		switch {
+		case err != nil && i == 0 && isRefusal(err):
+			timing.Skipped = err.Error()
+			return result, nil
+		case isRefusal(err):
+			timing.Skipped = err.Error()
+			continue
+		case err != nil:
+			return result, fmt.Errorf("%s: %w", contestant.Name(), err)
+		}
+		timing.LessWork, timing.Kernels = entry.LessWork, entry.Kernels
+		if i == 0 {
+			defer entry.Answer.Release()
+			result.Bytes = bytesOf(in.Values) + bytesOf(in.Other) + bytesOf(entry.Answer)
+		} else {
+			err = agree(in, entry.Answer, runners[0].Answer)
+			entry.Answer.Release()
+		}
+		if err != nil {
+			timing.Disagrees = err.Error()
+		}
+		if err == nil || entry.LessWork != "" {
+			runners = append(runners, &runner{Entry: entry, timing: timing})
+		}
+	}
+	return result, r.time(ctx, runners)
+}
+
+// isRefusal reports an error that is about the input, not a failure of the race.
+func isRefusal(err error) bool {
+	return errors.Is(err, errors.ErrUnsupported) || errors.Is(err, arrow.ErrInvalid) || errors.Is(err, arrow.ErrNotImplemented)
+}
+
+func (r Race) allocator() memory.Allocator {
+	if r.Pool {
+		return volley.NewPool()
+	}
+	return memory.DefaultAllocator
+}
+
+func bytesOf(values arrow.Array) int64 {
+	if values == nil {
+		return 0
+	}
+	fixed, ok := values.DataType().(arrow.FixedWidthDataType)
+	if !ok {
+		return int64(values.Data().SizeInBytes())
+	}
+	bits := fixed.BitWidth()
+	if values.NullN() > 0 {
+		bits++
+	}
+	return (int64(values.Len())*int64(bits) + 7) / 8
+}
+
+func (r Race) time(ctx context.Context, runners []*runner) error {
+	runtime.GC() // so that no contestant pays for the building of the input
+	for _, runner := range runners {
+		if err := runner.calibrate(r.SampleTime); err != nil {
+			return fmt.Errorf("%s: %w", runner.timing.Contestant, err)
+		}
+	}
+	for round := 0; round < r.Samples && ctx.Err() == nil; round++ {
+		for i := range runners {
+			runner := runners[(i+round)%len(runners)]
+			if err := runner.sample(); err != nil {
+				return fmt.Errorf("%s: %w", runner.timing.Contestant, err)
+			}
+		}
+	}
+	for _, runner := range runners {
+		runner.summarise()
+	}
+	return nil
+}
+
+// calibrate finds how many calls fill a turn, and warms up on the way.
+func (r *runner) calibrate(turn time.Duration) error {
+	for r.calls = 1; ; r.calls *= 2 {
+		start := time.Now()
+		if _, err := r.Time(r.calls); err != nil || time.Since(start) >= turn {
+			return err
+		}
+	}
+}
+
+// sample first runs untimed, to undo what the last contestant did to the caches.
+func (r *runner) sample() error {
+	if _, err := r.Time(r.calls / 4); err != nil {
+		return err
+	}
+	elapsed, err := r.Time(r.calls)
+	r.samples = append(r.samples, float64(max(elapsed, 1))/float64(r.calls))
+	return err
+}
+
+func (r *runner) summarise() {
+	if len(r.samples) == 0 {
+		return
+	}
+	sorted := slices.Sorted(slices.Values(r.samples))
+	quantile := func(p float64) float64 { return stat.Quantile(p, stat.Empirical, sorted, nil) }
+	r.timing.Calls, r.timing.Samples, r.timing.Median = r.calls, r.samples, quantile(0.5)
+	r.timing.Spread = (quantile(0.75) - quantile(0.25)) / r.timing.Median
+}

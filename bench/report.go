@@ -1,0 +1,115 @@
+package bench
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+)
+
+// ReportFormat is the version of a Report's JSON form.
+const ReportFormat = 1
+
+// A Report is the outcome of a race.
+type Report struct {
+	Format        int               `json:"format"`
+	CPU           string            `json:"cpu"`
+	Threads       int               `json:"threads"`
+	Pool          bool              `json:"pool"`
+	Versions      map[string]string `json:"versions"`
+	ReadBandwidth float64           `json:"readBytesPerSecond"`
+	Cases         []CaseResult      `json:"cases"`
+}
+
+// A CaseResult has one Timing for each contestant, the subject's first.
+type CaseResult struct {
+	Op      Op       `json:"op"`
+	Name    string   `json:"name"`
+	Rows    int      `json:"rows"`
+	Bytes   int64    `json:"bytes"` // in the inputs and the result
+	Timings []Timing `json:"timings"`
+}
+
+// A Timing is one contestant's showing in one case.
+type Timing struct {
+	Contestant string    `json:"contestant"`
+	Peer       bool      `json:"peer,omitempty"`
+	Median     float64   `json:"medianNsPerCall,omitempty"` // zero if it was not timed
+	Spread     float64   `json:"spread,omitempty"`          // the interquartile range over the median
+	Calls      int       `json:"callsPerSample,omitempty"`
+	Samples    []float64 `json:"nsPerCall,omitempty"`
+	Kernels    []string  `json:"kernels,omitempty"`
+	LessWork   string    `json:"lessWork,omitempty"`
+	Skipped    string    `json:"skipped,omitempty"`
+	Disagrees  string    `json:"disagrees,omitempty"`
+}
+
+// NsPerRow returns a timing's median per input row.
+func (c CaseResult) NsPerRow(t Timing) float64 { return t.Median / float64(c.Rows) }
+
+// BytesPerSecond returns the rate at which a timing got through the case's bytes.
+func (c CaseResult) BytesPerSecond(t Timing) float64 { return float64(c.Bytes) / t.Median * 1e9 }
+
+// Speedup returns the time of the fastest peer that counts over the subject's,
+// or zero if there is none.
+func (c CaseResult) Speedup(counts func(Timing) bool) (speedup float64) {
+	for _, t := range c.Timings {
+		if ratio := t.Median / c.Timings[0].Median; t.Peer && t.Median > 0 && counts(t) && (speedup == 0 || ratio < speedup) {
+			speedup = ratio
+		}
+	}
+	return speedup
+}
+
+// AnyPeer is a Speedup filter that counts every peer.
+func AnyPeer(Timing) bool { return true }
+
+// SameWork is a Speedup filter that leaves out peers that do less work.
+func SameWork(t Timing) bool { return t.LessWork == "" }
+
+// Geomean returns the geometric mean of the speedups in the cases of ops, with
+// equal weight for each operation, or zero if there are none.
+func (r *Report) Geomean(counts func(Timing) bool, ops ...Op) float64 {
+	var perOp []float64
+	for _, op := range ops {
+		var speedups []float64
+		for _, c := range r.Cases {
+			if speedup := c.Speedup(counts); c.Op == op && speedup > 0 {
+				speedups = append(speedups, speedup)
+			}
+		}
+		if len(speedups) > 0 {
+			perOp = append(perOp, stat.GeometricMean(speedups, nil))
+		}
+	}
+	if len(perOp) == 0 {
+		return 0
+	}
+	return stat.GeometricMean(perOp, nil)
+}
+
+// Worst returns the case of ops with the least speedup over peers that do the
+// same work, or nil.
+func (r *Report) Worst(ops ...Op) (worst *CaseResult) {
+	for i, c := range r.Cases {
+		if speedup := c.Speedup(SameWork); slices.Contains(ops, c.Op) && speedup > 0 && (worst == nil || speedup < worst.Speedup(SameWork)) {
+			worst = &r.Cases[i]
+		}
+	}
+	return worst
+}
+
+// Err lists the answers that differed from the subject's, from contestants that
+// claim to do the same work.
+func (r *Report) Err() error {
+	var errs []error
+	for _, c := range r.Cases {
+		for _, t := range c.Timings {
+			if t.Disagrees != "" && SameWork(t) {
+				errs = append(errs, fmt.Errorf("%s %q: %s disagrees with %s: %s", c.Op, c.Name, t.Contestant, c.Timings[0].Contestant, t.Disagrees))
+			}
+		}
+	}
+	return errors.Join(errs...)
+}

@@ -1,0 +1,72 @@
+package bench
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/apache/arrow-go/v18/arrow/scalar"
+
+	"github.com/volley/volley"
+)
+
+// Volley returns Volley's one-call API on a backend; "" is the default backend.
+func Volley(backend volley.Backend) Contestant { return volleyContestant{backend} }
+
+type volleyContestant struct{ backend volley.Backend }
+
+func (v volleyContestant) Name() string {
+	if v.backend == "" {
+		return "volley"
+	}
+	return "volley-" + string(v.backend)
+}
+
+func (v volleyContestant) Prepare(ctx context.Context, in Input) (*Entry, error) {
+	ctx = volley.WithBackend(ctx, v.backend)
+	entry, err := Func(v.Name(), volleyCall).Prepare(ctx, in)
+	if err != nil {
+		return nil, err
+	}
+	traced, trace := volley.WithTrace(ctx)
+	if _, err := volleyCall(traced, in).time(1); err != nil {
+		return nil, fmt.Errorf("with a trace: %w", err)
+	}
+	for _, kernel := range trace.Kernels() {
+		entry.Kernels = append(entry.Kernels, kernel.String())
+	}
+	return entry, nil
+}
+
+var (
+	volleyAggregates = map[Op]func(context.Context, volley.Column) (scalar.Scalar, error){
+		Sum: volley.Sum, Mean: volley.Mean, Min: volley.Min, Max: volley.Max, Count: volley.Count,
+	}
+	volleyUnary  = map[Op]func(context.Context, volley.Column) (volley.Column, error){Not: volley.Not, IsNull: volley.IsNull}
+	volleyBinary = map[Op]func(context.Context, any, any) (volley.Column, error){
+		Equal: volley.Equal, Greater: volley.Greater, And: volley.And, Or: volley.Or,
+		Add: volley.Add, Subtract: volley.Subtract, Multiply: volley.Multiply, Divide: volley.Divide,
+	}
+)
+
+func volleyCall(ctx context.Context, in Input) Call {
+	var values, other volley.Column = in.Values, in.Other
+	var right any = in.Other
+	if in.Other == nil {
+		right = in.Scalar
+	}
+	switch aggregate, unary, binary := volleyAggregates[in.Op], volleyUnary[in.Op], volleyBinary[in.Op]; {
+	case in.Op == Filter:
+		return func() (any, error) { return volley.Filter(ctx, values, other) }
+	case in.Op == Take:
+		return func() (any, error) { return volley.Take(ctx, values, other) }
+	case in.Op == Cast:
+		return func() (any, error) { return volley.Cast(ctx, values, in.To) }
+	case aggregate != nil:
+		return func() (any, error) { return aggregate(ctx, values) }
+	case unary != nil:
+		return func() (any, error) { return unary(ctx, values) }
+	case binary != nil:
+		return func() (any, error) { return binary(ctx, values, right) }
+	}
+	return nil
+}

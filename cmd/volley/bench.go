@@ -1,0 +1,167 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"regexp"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/volley/volley/bench"
+	"github.com/volley/volley/dispatch"
+)
+
+// maxRows keeps the largest generated case, with every contestant's result, near 16 GB.
+const maxRows = 1 << 28
+
+var formats = map[string]func(*bench.Report, io.Writer) error{
+	"table": (*bench.Report).WriteTable, "json": (*bench.Report).WriteJSON, "benchstat": (*bench.Report).WriteBenchstat,
+}
+
+type benchOptions struct {
+	race                             bench.Race
+	rows                             []int
+	ops                              []string
+	match, allocator, python, format string
+}
+
+func newBenchCommand() *cobra.Command {
+	var o benchOptions
+	cmd := &cobra.Command{
+		Use:   "bench [FILE.arrow]",
+		Short: "Race Volley against arrow-go, pyarrow and Polars",
+		Long: "Race Volley against its peers, on generated data or on the numeric columns of an Arrow IPC file.\n" +
+			"Answers are compared before anything is timed; a difference makes the exit status 1.",
+		Example: "  volley bench --ops sum,filter\n  volley bench --rows 16777216 --threads 0 --peers python3\n  volley bench data.arrow",
+		Args:    cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, files []string) error {
+			if len(files) > 0 && cmd.Flags().Changed("rows") {
+				return errors.New("--rows is for generated data; a file is raced at its own length")
+			}
+			return o.run(cmd.Context(), files, cmd.OutOrStdout(), cmd.ErrOrStderr())
+		},
+	}
+	flags := cmd.Flags()
+	flags.IntSliceVar(&o.rows, "rows", []int{65536, 65521}, "lengths of the generated data")
+	flags.StringSliceVar(&o.ops, "ops", nil, fmt.Sprint("operations to race (default all): ", bench.Ops))
+	flags.StringVar(&o.match, "match", "", "race only the cases whose name matches this `regexp`")
+	flags.IntVar(&o.race.Threads, "threads", 1, "threads for each contestant; 0 means all cores")
+	flags.StringVar(&o.allocator, "allocator", "pool", "where Go contestants allocate: pool or default")
+	flags.StringVar(&o.python, "peers", "", "also race pyarrow and Polars, in this `PYTHON` interpreter")
+	flags.StringVar(&o.format, "format", "table", "table, json or benchstat")
+	flags.IntVar(&o.race.Samples, "samples", 9, "turns for each contestant in each case")
+	flags.DurationVar(&o.race.SampleTime, "sample-time", 2*time.Millisecond, "least length of a turn")
+	return cmd
+}
+
+func (o *benchOptions) check() error {
+	for _, op := range o.ops {
+		if !slices.Contains(bench.Ops, bench.Op(op)) {
+			return fmt.Errorf("--ops: %q is not one of %v", op, bench.Ops)
+		}
+	}
+	switch {
+	case formats[o.format] == nil:
+		return fmt.Errorf("--format: %q is not table, json or benchstat", o.format)
+	case o.allocator != "pool" && o.allocator != "default":
+		return fmt.Errorf("--allocator: %q is not pool or default", o.allocator)
+	case slices.ContainsFunc(o.rows, func(rows int) bool { return rows < 1 || rows > maxRows }):
+		return fmt.Errorf("--rows: each length must be from 1 to %d", maxRows)
+	case o.race.Threads < 0:
+		return errors.New("--threads must not be negative")
+	case o.race.Samples < 1 || o.race.SampleTime <= 0:
+		return errors.New("--samples and --sample-time must be positive")
+	}
+	return nil
+}
+
+func (o *benchOptions) cases(ctx context.Context, files []string) (cases []bench.Case, err error) {
+	match, err := regexp.Compile(o.match)
+	if err != nil {
+		return nil, fmt.Errorf("--match: %w", err)
+	}
+	if len(files) > 0 {
+		if cases, err = bench.FromFile(ctx, files[0]); err != nil {
+			return nil, err
+		}
+	} else {
+		for _, rows := range o.rows {
+			cases = append(cases, bench.Generated(rows)...)
+		}
+	}
+	cases = slices.DeleteFunc(cases, func(c bench.Case) bool {
+		return len(o.ops) > 0 && !slices.Contains(o.ops, string(c.Op)) || !match.MatchString(c.Name)
+	})
+	if len(cases) == 0 {
+		return nil, errors.New("--ops and --match leave no case to race")
+	}
+	return cases, nil
+}
+
+func (o *benchOptions) run(ctx context.Context, files []string, out, progress io.Writer) (err error) {
+	if err := o.check(); err != nil {
+		return err
+	}
+	chosen, err := dispatch.Backend("").Resolve()
+	if err != nil {
+		return err
+	}
+	cases, err := o.cases(ctx, files)
+	if err != nil {
+		return err
+	}
+
+	race := o.race
+	race.Pool, race.Progress = o.allocator == "pool", showProgress(progress)
+	race.Subject, race.Peers = bench.Volley(chosen), []bench.Contestant{bench.ArrowGo(), bench.ArrowGoMath()}
+	if chosen != dispatch.Go {
+		race.Others = []bench.Contestant{bench.Volley(dispatch.Go)}
+	}
+	var versions map[string]string
+	if o.python != "" {
+		python, startErr := bench.StartPython(ctx, o.python, race.Threads)
+		if startErr != nil {
+			return fmt.Errorf("--peers: %w", startErr)
+		}
+		defer func() { err = errors.Join(err, python.Close()) }()
+		race.Peers, versions = append(race.Peers, python.Contestants()...), python.Versions
+	}
+
+	report, err := race.Run(ctx, cases)
+	if isTerminal(progress) {
+		_, _ = io.WriteString(progress, clearLine)
+	}
+	if err != nil {
+		return err
+	}
+	maps.Copy(report.Versions, versions)
+	return errors.Join(formats[o.format](report, out), report.Err())
+}
+
+const clearLine = "\r\x1b[K"
+
+func isTerminal(w io.Writer) bool {
+	file, ok := w.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}
+
+// showProgress rewrites one line on a terminal, and elsewhere adds one every few seconds.
+func showProgress(w io.Writer) func(done, total int, next bench.Case) {
+	var last time.Time
+	return func(done, total int, next bench.Case) {
+		line := fmt.Sprintf("[%d/%d] %s %s", done+1, total, next.Op, bench.Printable(next.Name))
+		if isTerminal(w) {
+			_, _ = io.WriteString(w, clearLine+line)
+		} else if time.Since(last) > 5*time.Second {
+			_, _ = io.WriteString(w, line+"\n")
+			last = time.Now()
+		}
+	}
+}
