@@ -1,0 +1,139 @@
+package bench
+
+import (
+	"context"
+	"math"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/volley/volley/internal/sample"
+)
+
+func run(t *testing.T, race Race, cases []Case) *Report {
+	t.Helper()
+	race.Samples, race.SampleTime, race.BandwidthBytes = 3, time.Nanosecond, 1<<20
+	report, err := race.Run(t.Context(), cases)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return report
+}
+
+func checkEveryoneAgrees(t *testing.T, peers ...Contestant) {
+	report := run(t, Race{Subject: Volley(""), Peers: peers, Others: []Contestant{Volley("go")}, Pool: true}, Generated(333))
+	if err := report.Err(); err != nil {
+		t.Fatal(err)
+	}
+	for _, op := range Ops[:headlineOps] {
+		if report.Geomean(SameWork, op) == 0 {
+			t.Errorf("no peer raced %s", op)
+		}
+	}
+	for _, c := range report.Cases {
+		for _, timing := range c.Timings {
+			if timing.Disagrees != "" || timing.Median == 0 && !strings.HasPrefix(timing.Contestant, "arrow-go") {
+				t.Errorf("%s %s: %+v", c.Op, c.Name, timing)
+			}
+		}
+	}
+}
+
+func TestArrowGoAgreesOnGeneratedCases(t *testing.T) {
+	checkEveryoneAgrees(t, ArrowGo(), ArrowGoMath())
+}
+
+func TestPythonPeersAgreeOnGeneratedCases(t *testing.T) {
+	python, err := StartPython(t.Context(), sample.Python(t), 1)
+	if err != nil {
+		t.Fatal(err)
+	}
+	checkEveryoneAgrees(t, python.Contestants()...)
+	if err := python.Close(); err != nil {
+		t.Fatal(err)
+	}
+}
+
+// scripted gives a fixed answer in a fixed time, and logs its turns.
+type scripted struct {
+	name, lessWork string
+	answer         float64
+	each           time.Duration
+	turns          *[]string
+}
+
+func (s scripted) Name() string { return s.name }
+
+func (s scripted) Prepare(context.Context, Input) (*Entry, error) {
+	return &Entry{
+		Answer:   build(f64, 1, func(int) float64 { return s.answer }, nil),
+		LessWork: s.lessWork,
+		Time: func(calls int) (time.Duration, error) {
+			*s.turns = append(*s.turns, s.name)
+			return time.Duration(calls) * s.each, nil
+		},
+	}, nil
+}
+
+func TestRaceChecksAlternatesAndCompares(t *testing.T) {
+	var turns []string
+	values := build(f64, 100, func(int) float64 { return 1 }, nil)
+	one := Case{Sum, "name\x1b[2J", 100, func() Input { return Input{Op: Sum, Values: values} }}
+	report := run(t, Race{
+		Subject: scripted{"subject", "", 100, 100, &turns},
+		Peers: []Contestant{
+			scripted{"slow", "", 100 + 1e-12, 400, &turns},
+			scripted{"wrong", "", 100.001, 1, &turns},
+			scripted{"lazy", "rounds", 99, 200, &turns},
+		},
+	}, []Case{one})
+
+	if err := report.Err(); err == nil || !strings.Contains(err.Error(), "wrong disagrees") || strings.Contains(err.Error(), "lazy") {
+		t.Errorf("the disagreements are: %v", err)
+	}
+	if turns = slices.Compact(turns); slices.Contains(turns, "wrong") || len(turns) < 10 {
+		t.Errorf("the turns were %v", turns)
+	}
+	c := report.Cases[0]
+	if c.Speedup(AnyPeer) != 2 || c.Speedup(SameWork) != 4 || c.NsPerRow(c.Timings[0]) != 1 || c.Bytes != 808 {
+		t.Errorf("the result is %+v", c)
+	}
+
+	var table, lines strings.Builder
+	if report.WriteTable(&table) != nil || report.WriteBenchstat(&lines) != nil || strings.Contains(table.String()+lines.String(), "\x1b") {
+		t.Error("a case's name reached the terminal unquoted")
+	}
+	if !strings.Contains(table.String(), "differs") || !strings.Contains(lines.String(), "/rows=100/impl=slow 1 400.0 ns/op") {
+		t.Errorf("the output is\n%s\n%s", &table, &lines)
+	}
+}
+
+func TestGeomeanWeighsOperationsEqually(t *testing.T) {
+	result := func(op Op, speedup float64) CaseResult {
+		return CaseResult{Op: op, Timings: []Timing{{Median: 1}, {Peer: true, Median: speedup}}}
+	}
+	report := Report{Cases: []CaseResult{result(Sum, 2), result(Sum, 8), result(Sum, 4), result(Take, 16), result(Add, 0.5)}}
+	if got := report.Geomean(AnyPeer, Sum, Filter, Take); math.Abs(got-8) > 1e-9 || report.Worst(Sum, Take) != &report.Cases[0] {
+		t.Fatalf("the geomean is %v, want 8", got)
+	}
+}
+
+func TestAgreeSeesEveryKindOfDifference(t *testing.T) {
+	column := func(dtype arrow.DataType, rows int, last float64, valid func(int) bool) arrow.Array {
+		return build(dtype, rows, func(row int) float64 { return []float64{math.NaN(), 1, last}[row] }, valid)
+	}
+	want := column(f64, 3, 2, nil)
+	if err := agree(Input{Op: Filter}, column(f64, 3, 2, nil), want); err != nil {
+		t.Error(err)
+	}
+	for _, got := range []arrow.Array{
+		column(f64, 2, 2, nil), column(f32, 3, 2, nil), column(f64, 3, math.Nextafter(2, 3), nil), column(f64, 3, 2, func(row int) bool { return row != 1 }),
+	} {
+		if agree(Input{Op: Filter}, got, want) == nil {
+			t.Errorf("%v agrees with %v", got, want)
+		}
+	}
+}

@@ -1,0 +1,94 @@
+package main
+
+import (
+	"encoding/json"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/volley/volley/bench"
+	"github.com/volley/volley/dispatch"
+	"github.com/volley/volley/internal/sample"
+)
+
+// TestMain lets a test run the command in a process of its own.
+func TestMain(m *testing.M) {
+	if os.Getenv("VOLLEY_TEST_RUN_MAIN") != "" {
+		main()
+		return
+	}
+	os.Exit(m.Run())
+}
+
+func execute(args ...string) (string, error) {
+	var out strings.Builder
+	cmd := newCommand()
+	cmd.SetArgs(args)
+	cmd.SetOut(&out)
+	cmd.SetErr(io.Discard)
+	err := cmd.Execute()
+	return out.String(), err
+}
+
+func TestTheEnvironmentForcesABackend(t *testing.T) {
+	if testing.Short() {
+		t.Skip("starts processes")
+	}
+	for backend, want := range map[string]string{"go": "chosen:   go\n", "abacus": `"abacus" is not available (unknown name); this machine has: go`} {
+		cmd := exec.Command(os.Args[0], "info")
+		cmd.Env = append(os.Environ(), "VOLLEY_TEST_RUN_MAIN=1", "VOLLEY_BACKEND="+backend)
+		if out, err := cmd.CombinedOutput(); !strings.Contains(string(out), want) || (err == nil) != (backend == "go") {
+			t.Errorf("VOLLEY_BACKEND=%s: %v\n%s", backend, err, out)
+		}
+	}
+}
+
+func TestBenchOnARealFile(t *testing.T) {
+	out, err := execute("bench", sample.PublicFile(t, "penguins.arrow"), "--format", "json", "--samples", "1", "--sample-time", "1us")
+	var report bench.Report
+	if err != nil || json.Unmarshal([]byte(out), &report) != nil || len(report.Cases) != 5*4 {
+		t.Fatalf("%v\n%s", err, out)
+	}
+	chosen, _ := dispatch.Backend("").Resolve()
+	for _, c := range report.Cases {
+		subject := c.Timings[0]
+		onVectors := !strings.Contains(strings.Join(subject.Kernels, " "), "@go")
+		if c.Rows != 344 || subject.Median == 0 || c.Timings[1].Median == 0 || len(subject.Kernels) == 0 || chosen == dispatch.AVX2 && !onVectors {
+			t.Errorf("%+v", c)
+		}
+	}
+}
+
+func TestBenchRefusesBadInput(t *testing.T) {
+	file := func(contents string) string {
+		path := filepath.Join(t.TempDir(), "data.arrow")
+		if err := os.WriteFile(path, []byte(contents), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		return path
+	}
+	for _, c := range []struct {
+		mention string
+		args    []string
+	}{
+		{"missing.arrow", []string{"missing.arrow"}},
+		{"not a readable Arrow", []string{file("")}},
+		{"not a readable Arrow", []string{file("a,b\n1,2\n")}},
+		{"not a readable Arrow", []string{file("ARROW1\x00\x00" + strings.Repeat("\x01", 40) + "\x10\x00\x00\x00ARROW1")}},
+		{"--rows", []string{file(""), "--rows", "5"}},
+		{"--rows", []string{"--rows", "0"}},
+		{"--ops", []string{"--ops", "sort"}},
+		{"--match", []string{"--match", "("}},
+		{"no case", []string{"--match", "nothing"}},
+		{"--format", []string{"--format", "xml"}},
+		{"--allocator", []string{"--allocator", "arena"}},
+		{"pyarrow and polars", []string{"--peers", filepath.Join(t.TempDir(), "python")}},
+	} {
+		if _, err := execute(append([]string{"bench"}, c.args...)...); err == nil || !strings.Contains(err.Error(), c.mention) {
+			t.Errorf("%q: got %v, want an error that mentions %q", c.args, err, c.mention)
+		}
+	}
+}
