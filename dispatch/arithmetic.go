@@ -116,13 +116,16 @@ func (o *operand) convert(target arrow.DataType) error {
 	if o.col != nil {
 		return nil
 	}
-	value, to, order := o.value, o.conversion.to, 0
+	value, to := o.value, o.conversion.to
 	if o.isTemporal() {
 		value.integer, _ = value.integer.Times(uint64(o.tick)).Over(uint64(to.tick)) // the unit was chosen to be exact
 	}
 	if value.isNaN() {
 		o.cell = byKind[to.kind].nearest(value)
-	} else if o.cell, order = value.neighbour(to.kind); order != 0 {
+		return nil
+	}
+	var order int
+	if o.cell, order = value.neighbour(to.kind); order != 0 {
 		return fmt.Errorf("%w: the %s scalar %s cannot be held by %s", arrow.ErrInvalid, o.dtype, o.value, target)
 	}
 	return nil

@@ -31,8 +31,6 @@ func (b Bitmap) absent() bool { return len(b.Bytes) == 0 }
 
 func (b Bitmap) skip(rows int) Bitmap { return Bitmap{b.Bytes, b.Offset + rows} }
 
-func (b Bitmap) bit(row int) bool { return kernels.Bit(b.Bytes, b.Offset+row) }
-
 // covers reports whether b has a bit for each of the rows.
 func (b Bitmap) covers(rows int) bool {
 	return b.Offset >= 0 && (rows == 0 || (uint64(b.Offset)+uint64(rows)+7)/8 <= uint64(len(b.Bytes)))

@@ -192,7 +192,7 @@ func (s *suite) scalar(dtype arrow.DataType, row []byte) scalar.Scalar {
 // json builds an array from JSON.
 func (s *suite) json(dtype arrow.DataType, text string) arrow.Array {
 	s.Helper()
-	result, _, err := array.FromJSON(memory.DefaultAllocator, dtype, strings.NewReader(text), array.WithUseNumber())
+	result, _, err := array.FromJSON(memory.DefaultAllocator, dtype, strings.NewReader(text))
 	s.ok(err)
 	return hold(s, result)
 }
