@@ -88,10 +88,12 @@ def polars_call(given: Input) -> Call:
         "multiply": "__mul__",
         "divide": divide,
     }.get(given.op, given.op)
-    method: Call = getattr(values, name)
+    method = getattr(values, name)
     if given.other is not None:
         return partial(method, pl.Series(given.other))
-    return method if given.scalar is None else partial(method, given.scalar.as_py())
+    if given.scalar is not None:
+        return partial(method, given.scalar.as_py())
+    return partial(method)
 
 
 def polars_less_work(given: Input) -> str:
