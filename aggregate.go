@@ -14,7 +14,7 @@ import (
 // Signed integers give int64; unsigned integers and booleans give uint64. The sum
 // is exact, and an error only if the true total does not fit. Floats give
 // float64, with bits that depend only on the values and their order: not on
-// chunks, offsets, threads or the CPU.
+// chunks, offsets, threads or the CPU. A GPU adds in another order.
 func Sum(ctx context.Context, col Column) (scalar.Scalar, error) { return dispatch.Sum(ctx, col) }
 
 // Mean returns the average of the valid values as float64, or null if there are

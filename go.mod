@@ -9,6 +9,8 @@ require (
 	golang.org/x/sys v0.51.0
 	golang.org/x/term v0.47.0
 	gonum.org/v1/gonum v0.18.0
+	google.golang.org/genproto v0.0.0-20261110000943-09e21b237f2c
+	gorgonia.org/cu v0.9.6
 )
 
 require (
@@ -20,8 +22,10 @@ require (
 	github.com/inconshreveable/mousetrap v1.1.0 // indirect
 	github.com/klauspost/compress v1.20.3 // indirect
 	github.com/pierrec/lz4/v4 v4.1.33 // indirect
+	github.com/pkg/errors v0.9.1 // indirect
 	github.com/spf13/pflag v1.0.9 // indirect
 	github.com/zeebo/xxh3 v1.1.0 // indirect
 	golang.org/x/exp v0.0.0-20260112195511-716be5621a96 // indirect
 	golang.org/x/sync v0.25.0 // indirect
+	google.golang.org/protobuf v1.36.12 // indirect
 )

@@ -1,4 +1,4 @@
-// Package volley computes on Apache Arrow data with SIMD assembly.
+// Package volley computes on Apache Arrow data with SIMD assembly and CUDA.
 //
 // Each operation is one call that takes a context and arrow-go values. Inputs are
 // never changed or released; the caller releases results. Results come from the
@@ -19,14 +19,14 @@ import (
 	"github.com/volley/volley/internal/pool"
 )
 
-// Column is an arrow.Array, an *arrow.Chunked or an *arrow.Column. It has their
-// methods DataType, Len, NullN, Retain and Release.
+// Column is an arrow.Array, an *arrow.Chunked, an *arrow.Column or a *gpu.Array.
+// It has their methods DataType, Len, NullN, Retain and Release.
 //
-// A Column result is an *arrow.Chunked if any operand is chunked, and an
-// arrow.Array otherwise.
+// A Column result is a *gpu.Array if any operand is, else an *arrow.Chunked if any
+// operand is chunked, else an arrow.Array.
 type Column = data.Column
 
-// Data is a [Column], an arrow.RecordBatch or an arrow.Table.
+// Data is a [Column], an arrow.RecordBatch, an arrow.Table or a *gpu.Batch.
 type Data = data.Data
 
 // Pool is a memory.Allocator that hands released buffers out again, while they
@@ -47,12 +47,12 @@ func NewPool() *Pool { return NewPoolWithLimit(DefaultPoolLimit) }
 // buffers. Buffers in use do not count.
 func NewPoolWithLimit(limit int64) *Pool { return pool.New(limit) }
 
-// Backend names a set of kernels, such as "go" or "avx2".
+// Backend names a set of kernels, such as "go", "avx2" or "cuda".
 type Backend = dispatch.Backend
 
 // WithBackend forces a backend on the calls made with the returned context,
 // whatever VOLLEY_BACKEND says. If this machine lacks it, they return an error
-// that lists the backends it has.
+// that lists the backends it has. Operands that are on a GPU are always computed there.
 func WithBackend(ctx context.Context, backend Backend) context.Context {
 	config := dispatch.ConfigOf(ctx)
 	config.Backend = backend

@@ -38,7 +38,7 @@ func awkwardCalls() map[string]func(context.Context) (any, error) {
 }
 
 func TestNullsSlicesAndOddLengthsStayOnTheVectorPath(t *testing.T) {
-	for _, backend := range dispatch.Backends() {
+	for _, backend := range dispatch.CPUBackends() {
 		for name, call := range awkwardCalls() {
 			ctx, trace := volley.WithTrace(volley.WithBackend(t.Context(), backend))
 			must(call(ctx))

@@ -15,6 +15,8 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 	"github.com/apache/arrow-go/v18/arrow/scalar"
+
+	"github.com/volley/volley/gpu"
 )
 
 // Op names an operation.
@@ -75,8 +77,7 @@ type Contestant interface {
 	Prepare(ctx context.Context, in Input) (*Entry, error)
 }
 
-// An Entry is a contestant made ready for one input. It is used until the
-// contestant's next Prepare.
+// An Entry is a contestant made ready for one input.
 type Entry struct {
 	// Answer is the result, with an aggregate as one row. The race releases it.
 	Answer arrow.Array
@@ -86,10 +87,12 @@ type Entry struct {
 	LessWork string
 	// Kernels optionally names the code that serves the call.
 	Kernels []string
+	// Close, if set, is called when the case is over.
+	Close func()
 }
 
-// Call does an operation once. Its result is an arrow.Array, which the race
-// releases, or a scalar.Scalar.
+// Call does an operation once. Its result is an arrow.Array or a *gpu.Array,
+// which the race releases, or a scalar.Scalar.
 type Call func() (result any, err error)
 
 // Func returns a contestant that runs in this process. prepare returns nil to sit
@@ -106,7 +109,10 @@ type funcContestant struct {
 func (f funcContestant) Name() string { return f.name }
 
 func (f funcContestant) Prepare(ctx context.Context, in Input) (*Entry, error) {
-	call := f.prepare(ctx, in)
+	return f.prepare(ctx, in).prepare(ctx)
+}
+
+func (call Call) prepare(ctx context.Context) (*Entry, error) {
 	if call == nil {
 		return nil, errors.ErrUnsupported
 	}
@@ -118,6 +124,9 @@ func (f funcContestant) Prepare(ctx context.Context, in Input) (*Entry, error) {
 	switch result := result.(type) {
 	case arrow.Array:
 		entry.Answer = result
+	case *gpu.Array:
+		defer result.Release()
+		entry.Answer, err = result.Download(ctx)
 	case scalar.Scalar:
 		entry.Answer, err = arrayOf(result)
 	default:

@@ -48,11 +48,7 @@ func (r *Report) WriteBenchstat(w io.Writer) error {
 // WriteTable writes a line for each case, then a summary.
 func (r *Report) WriteTable(w io.Writer) error {
 	var out bytes.Buffer
-	allocator := "default allocator"
-	if r.Pool {
-		allocator = "pool"
-	}
-	fmt.Fprintf(&out, "%s, %d thread(s), %s, memory read at %.1f GB/s\n", r.CPU, r.Threads, allocator, r.ReadBandwidth/1e9)
+	out.WriteString(r.setting() + "\n")
 	var versions []string
 	for _, name := range slices.Sorted(maps.Keys(r.Versions)) {
 		versions = append(versions, name+" "+r.Versions[name])
@@ -68,6 +64,21 @@ func (r *Report) WriteTable(w io.Writer) error {
 	}
 	_, err := out.WriteTo(w)
 	return err
+}
+
+func (r *Report) setting() string {
+	switch g := r.GPU; {
+	case r.Bandwidth == 0:
+		return "Answers were compared, and nothing was timed."
+	case g != nil:
+		return fmt.Sprintf("%s, memory copied at %.0f GB/s read plus written; upload at %.1f GB/s, %.0f%% of a plain pinned copy; download at %.1f GB/s",
+			g.Name, g.Rates.Copy/1e9, g.Rates.Upload/1e9, 100*g.Rates.Upload/g.Rates.PinnedUpload, g.Rates.Download/1e9)
+	}
+	allocator := "default allocator"
+	if r.Pool {
+		allocator = "pool"
+	}
+	return fmt.Sprintf("%s, %d thread(s), %s, memory read at %.1f GB/s", r.CPU, r.Threads, allocator, r.Bandwidth/1e9)
 }
 
 func writeColumns(out *bytes.Buffer, lines [][]string) {
@@ -92,7 +103,7 @@ func (r *Report) caseLines() [][]string {
 		if subject := c.Timings[0]; subject.Median > 0 {
 			rate := c.BytesPerSecond(subject)
 			cells = append(cells, times(c.Speedup(AnyPeer)), fmt.Sprintf("%.1f", rate/1e9),
-				fmt.Sprintf("%.0f%%", 100*rate/r.ReadBandwidth), backendsOf(subject.Kernels))
+				fmt.Sprintf("%.0f%%", 100*rate/r.Bandwidth), backendsOf(subject.Kernels))
 		}
 		lines = append(lines, cells)
 	}
@@ -107,6 +118,8 @@ func (c CaseResult) cell(t Timing) string {
 		return fmt.Sprintf("%.3g* ±%.0f%%", c.NsPerRow(t), 50*t.Spread)
 	case t.Disagrees != "":
 		return "differs"
+	case t.Checked:
+		return "agrees"
 	}
 	return "-"
 }

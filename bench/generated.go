@@ -24,6 +24,7 @@ var (
 	i8, i16, i32, i64  = arrow.PrimitiveTypes.Int8, arrow.PrimitiveTypes.Int16, arrow.PrimitiveTypes.Int32, arrow.PrimitiveTypes.Int64
 	u8, u16, u32, u64  = arrow.PrimitiveTypes.Uint8, arrow.PrimitiveTypes.Uint16, arrow.PrimitiveTypes.Uint32, arrow.PrimitiveTypes.Uint64
 	f32, f64           = arrow.PrimitiveTypes.Float32, arrow.PrimitiveTypes.Float64
+	numberTypes        = []arrow.DataType{i8, i16, i32, i64, u8, u16, u32, u64, f32, f64}
 	oneTypeOfEachWidth = []arrow.DataType{boolean, i8, i16, i32, f64}
 )
 
@@ -32,7 +33,7 @@ var (
 func Generated(rows int) []Case {
 	g := generator{rows: rows}
 	for _, g.nulls = range []int{0, 10, 50} {
-		for _, t := range []arrow.DataType{i8, i16, i32, i64, u8, u16, u32, u64, f32, f64} {
+		for _, t := range numberTypes {
 			if g.nulls < 50 || t == i32 || t == f64 {
 				g.unary(Sum, t)
 			}
@@ -41,7 +42,7 @@ func Generated(rows int) []Case {
 	for _, t := range oneTypeOfEachWidth {
 		for _, g.nulls = range []int{0, 10} {
 			for _, kept := range []int{1, 10, 50, 90, 99} {
-				g.add(Filter, t, fmt.Sprintf(" keep=%d%%", kept), func(d draw, in *Input) { in.Other = d.mask(kept) })
+				g.filter(t, kept)
 			}
 		}
 	}
@@ -56,11 +57,7 @@ func Generated(rows int) []Case {
 		{f64, i32}, {f64, i64}, {f32, i16}, {f32, f64}, {f64, f32}, {boolean, i32}, {i32, boolean},
 	} {
 		for _, g.nulls = range []int{0, 10} {
-			g.add(Cast, pair[0], " to "+pair[1].String(), func(d draw, in *Input) {
-				if in.To = pair[1]; arrow.IsInteger(in.To.ID()) {
-					in.Values = d.wholeNumbers(pair[0], 0, 100)
-				}
-			})
+			g.cast(pair[0], pair[1])
 		}
 	}
 	g.otherOperations()
@@ -94,6 +91,18 @@ type generator struct {
 }
 
 func (g *generator) unary(op Op, t arrow.DataType) { g.add(op, t, "", func(draw, *Input) {}) }
+
+func (g *generator) filter(t arrow.DataType, percent int) {
+	g.add(Filter, t, fmt.Sprintf(" keep=%d%%", percent), func(d draw, in *Input) { in.Other = d.mask(percent) })
+}
+
+func (g *generator) cast(from, to arrow.DataType) {
+	g.add(Cast, from, " to "+to.String(), func(d draw, in *Input) {
+		if in.To = to; arrow.IsFloating(from.ID()) && arrow.IsInteger(to.ID()) {
+			in.Values = d.wholeNumbers(from, 0, 100)
+		}
+	})
+}
 
 // add appends a case whose values have type t; complete adds the other arguments.
 func (g *generator) add(op Op, t arrow.DataType, detail string, complete func(draw, *Input)) {

@@ -3,7 +3,7 @@ package bench
 import (
 	"bytes"
 	"context"
-	_ "embed"
+	"embed"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -22,11 +22,10 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/memory"
 )
 
-//go:embed peers.py
-var peersScript string
+//go:embed python/*.py
+var scripts embed.FS
 
-// Python is a Python process in which pyarrow and Polars race. Their times leave
-// out Python's overhead, which is taken to be the time of the same call on eight rows.
+// Python is a Python process in which peers race.
 type Python struct {
 	// Versions maps each package to its version.
 	Versions map[string]string
@@ -36,29 +35,46 @@ type Python struct {
 	replies  *json.Decoder
 	stderr   bytes.Buffer
 	folder   string
+	carrier  carrier
+	peers    []string
 	loaded   Input
+}
+
+// A carrier moves arrays to and from a script, through files.
+type carrier interface {
+	send(folder string, in Input) (request, error)
+	receive(path string, prepared reply) (arrow.Array, error)
 }
 
 type request map[string]any
 
 type reply struct {
-	Error, LessWork string
-	Versions        map[string]string
-	Total, Overhead time.Duration
+	Error, LessWork, Type string
+	Versions              map[string]string
+	Total, Overhead       time.Duration
 }
 
 // StartPython starts an interpreter that has pyarrow and Polars, and limits both
-// to the given number of threads; zero means GOMAXPROCS.
-func StartPython(ctx context.Context, interpreter string, threads int) (_ *Python, err error) {
+// to the given number of threads; zero means GOMAXPROCS. Their times leave out
+// Python's overhead, which is taken to be the time of the same call on eight rows.
+func StartPython(ctx context.Context, interpreter string, threads int) (*Python, error) {
 	if threads <= 0 {
 		threads = runtime.GOMAXPROCS(0)
 	}
-	p := &Python{process: exec.CommandContext(ctx, interpreter, "-c", peersScript, strconv.Itoa(threads))}
+	return startPython(ctx, interpreter, "cpu.py", ipcFiles{}, []string{"pyarrow", "polars"}, strconv.Itoa(threads))
+}
+
+func startPython(ctx context.Context, interpreter, script string, via carrier, peers []string, args ...string) (_ *Python, err error) {
+	p := &Python{carrier: via, peers: peers}
 	if p.folder, err = os.MkdirTemp("", "volley-bench-"); err != nil {
 		return nil, err
 	}
-	if err := p.start(); err != nil {
-		return nil, errors.Join(fmt.Errorf("%s must be a Python with pyarrow and polars: %w", interpreter, err), os.RemoveAll(p.folder))
+	p.process = exec.CommandContext(ctx, interpreter, append([]string{filepath.Join(p.folder, "python", script)}, args...)...)
+	if err = os.CopyFS(p.folder, scripts); err == nil {
+		err = p.start()
+	}
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("%s must be a Python with %s: %w", interpreter, strings.Join(peers, " and "), err), os.RemoveAll(p.folder))
 	}
 	return p, nil
 }
@@ -93,9 +109,12 @@ func (p *Python) stop() {
 	_ = p.process.Wait()
 }
 
-// Contestants returns pyarrow and Polars.
-func (p *Python) Contestants() []Contestant {
-	return []Contestant{pythonPeer{p, "pyarrow"}, pythonPeer{p, "polars"}}
+// Contestants returns the peers.
+func (p *Python) Contestants() (contestants []Contestant) {
+	for _, name := range p.peers {
+		contestants = append(contestants, pythonPeer{p, name})
+	}
+	return contestants
 }
 
 func (p *Python) ask(r request) (answer reply, err error) {
@@ -115,34 +134,50 @@ func (p *Python) ask(r request) (answer reply, err error) {
 	return answer, err
 }
 
-// load sends an input once for both peers.
-func (p *Python) load(in Input) (err error) {
+// load sends an input once for all peers.
+func (p *Python) load(in Input) error {
 	if in == p.loaded {
 		return nil
 	}
+	r, err := p.carrier.send(p.folder, in)
+	if err != nil {
+		return err
+	}
+	r["do"], r["op"] = "load", in.Op
+	if _, err = p.ask(r); err == nil {
+		p.loaded = in
+	}
+	return err
+}
+
+type ipcFiles struct{}
+
+func (ipcFiles) send(folder string, in Input) (_ request, err error) {
 	arrays := map[string]arrow.Array{"values": in.Values, "other": in.Other, "scalar": nil, "to": nil}
 	if in.Scalar != nil {
 		if arrays["scalar"], err = arrayOf(in.Scalar); err != nil {
-			return err
+			return nil, err
 		}
 	}
 	if in.To != nil {
 		arrays["to"] = array.MakeArrayOfNull(memory.DefaultAllocator, in.To, 0)
 	}
-	r := request{"do": "load", "op": in.Op}
+	r := request{}
 	for name, values := range arrays {
 		if r[name] = ""; values != nil {
-			path := filepath.Join(p.folder, name+".arrow")
+			path := filepath.Join(folder, name)
 			r[name], err = path, errors.Join(err, writeArray(path, values))
 		}
 	}
-	if err == nil {
-		_, err = p.ask(r)
+	return r, err
+}
+
+func (ipcFiles) receive(path string, _ reply) (arrow.Array, error) {
+	_, columns, err := readColumns(path)
+	if err != nil {
+		return nil, err
 	}
-	if err == nil {
-		p.loaded = in
-	}
-	return err
+	return columns[0][0], nil
 }
 
 func writeArray(path string, values arrow.Array) (err error) {
@@ -172,16 +207,13 @@ func (p pythonPeer) Prepare(_ context.Context, in Input) (*Entry, error) {
 	if err := p.load(in); err != nil {
 		return nil, err
 	}
-	path := filepath.Join(p.folder, "answer.arrow")
+	path := filepath.Join(p.folder, "answer")
 	prepared, err := p.ask(request{"do": "prepare", "peer": p.name, "answer": path})
 	if err != nil {
 		return nil, err
 	}
-	_, columns, err := readColumns(path)
-	if err != nil {
-		return nil, err
-	}
-	return &Entry{Answer: columns[0][0], LessWork: prepared.LessWork, Time: p.time}, nil
+	answer, err := p.carrier.receive(path, prepared)
+	return &Entry{Answer: answer, LessWork: prepared.LessWork, Time: p.time}, err
 }
 
 func (p pythonPeer) time(calls int) (time.Duration, error) {

@@ -16,6 +16,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/volley/volley"
+	"github.com/volley/volley/gpu"
 )
 
 // A Race times a subject beside other contestants. Only Subject is required.
@@ -35,8 +36,14 @@ type Race struct {
 	Samples int
 	// SampleTime is the least length of a turn; zero means 2 ms.
 	SampleTime time.Duration
-	// BandwidthBytes is how much memory is read to measure bandwidth; zero means 512 MiB.
+	// BandwidthBytes is how much memory is read to measure bandwidth; zero means
+	// 512 MiB, or 1 GiB on a GPU.
 	BandwidthBytes int
+	// Device, if set, is the GPU that the contestants use. Its rates are measured in
+	// place of the host memory's.
+	Device *gpu.Device
+	// CheckOnly compares answers and times nothing.
+	CheckOnly bool
 	// Progress, if set, is called before each case.
 	Progress func(done, total int, next Case)
 }
@@ -50,8 +57,10 @@ func (r Race) Run(ctx context.Context, cases []Case) (*Report, error) {
 	r.Samples, r.SampleTime = cmp.Or(r.Samples, 9), cmp.Or(r.SampleTime, 2*time.Millisecond)
 	report := &Report{
 		Format: ReportFormat, CPU: cmp.Or(cpuid.CPU.BrandName, runtime.GOARCH), Threads: r.Threads, Pool: r.Pool,
-		Versions:      map[string]string{"go": runtime.Version(), "arrow-go": arrow.PkgVersion},
-		ReadBandwidth: readBandwidth(r.Threads, cmp.Or(r.BandwidthBytes, 512<<20)),
+		Versions: map[string]string{"go": runtime.Version(), "arrow-go": arrow.PkgVersion},
+	}
+	if err := r.measureBandwidth(ctx, report); err != nil {
+		return nil, err
 	}
 	execution := compute.DefaultExecCtx()
 	execution.NumParallel = r.Threads
@@ -68,6 +77,21 @@ func (r Race) Run(ctx context.Context, cases []Case) (*Report, error) {
 		report.Cases = append(report.Cases, result)
 	}
 	return report, nil
+}
+
+func (r Race) measureBandwidth(ctx context.Context, report *Report) (err error) {
+	if r.Device != nil {
+		report.GPU = &GPUReport{Name: r.Device.Name()}
+	}
+	switch {
+	case r.CheckOnly:
+	case r.Device != nil:
+		report.GPU.Rates, err = r.Device.Measure(ctx, cmp.Or(r.BandwidthBytes, 1<<30))
+		report.Bandwidth = report.GPU.Rates.Copy
+	default:
+		report.Bandwidth = readBandwidth(r.Threads, cmp.Or(r.BandwidthBytes, 512<<20))
+	}
+	return err
 }
 
 // A runner is an entry that is being timed.
@@ -100,7 +124,10 @@ func (r Race) runCase(ctx context.Context, c Case) (CaseResult, error) {
 		case err != nil:
 			return result, fmt.Errorf("%s: %w", contestant.Name(), err)
 		}
-		timing.LessWork, timing.Kernels = entry.LessWork, entry.Kernels
+		if entry.Close != nil {
+			defer entry.Close()
+		}
+		timing.LessWork, timing.Kernels, timing.Checked = entry.LessWork, entry.Kernels, true
 		if i == 0 {
 			defer entry.Answer.Release()
 			result.Bytes = bytesOf(in.Values) + bytesOf(in.Other) + bytesOf(entry.Answer)
@@ -114,6 +141,9 @@ func (r Race) runCase(ctx context.Context, c Case) (CaseResult, error) {
 		if err == nil || entry.LessWork != "" {
 			runners = append(runners, &runner{Entry: entry, timing: timing})
 		}
+	}
+	if r.CheckOnly {
+		return result, nil
 	}
 	return result, r.time(ctx, runners)
 }

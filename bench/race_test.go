@@ -2,6 +2,7 @@ package bench
 
 import (
 	"context"
+	"errors"
 	"math"
 	"slices"
 	"strings"
@@ -35,7 +36,7 @@ func checkEveryoneAgrees(t *testing.T, peers ...Contestant) {
 	}
 	for _, c := range report.Cases {
 		for _, timing := range c.Timings {
-			if timing.Disagrees != "" || timing.Median == 0 && !strings.HasPrefix(timing.Contestant, "arrow-go") {
+			if timing.Disagrees != "" && timing.LessWork != "sums in 32 bits" || timing.Median == 0 && !strings.HasPrefix(timing.Contestant, "arrow-go") {
 				t.Errorf("%s %s: %+v", c.Op, c.Name, timing)
 			}
 		}
@@ -108,6 +109,16 @@ func TestRaceChecksAlternatesAndCompares(t *testing.T) {
 	}
 	if !strings.Contains(table.String(), "differs") || !strings.Contains(lines.String(), "/rows=100/impl=slow 1 400.0 ns/op") {
 		t.Errorf("the output is\n%s\n%s", &table, &lines)
+	}
+}
+
+func TestARaceOnAGPUReportsItsRatesAndFreesItsInputs(t *testing.T) {
+	device := sample.GPU(t)
+	report := run(t, Race{Subject: VolleyGPU(device), Peers: []Contestant{Volley("go")}, Device: device}, GeneratedForGPU(5000))
+	var table strings.Builder
+	if err := errors.Join(report.Err(), report.WriteTable(&table)); err != nil || report.Geomean(AnyPeer, Filter) == 0 ||
+		!strings.Contains(table.String(), "plain pinned copy") || device.Counters().BytesInUse != 0 {
+		t.Fatalf("error %v, %+v\n%s", err, device.Counters(), &table)
 	}
 }
 

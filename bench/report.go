@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/stat"
+
+	"github.com/volley/volley/gpu"
 )
 
 // ReportFormat is the version of a Report's JSON form.
@@ -13,13 +15,22 @@ const ReportFormat = 1
 
 // A Report is the outcome of a race.
 type Report struct {
-	Format        int               `json:"format"`
-	CPU           string            `json:"cpu"`
-	Threads       int               `json:"threads"`
-	Pool          bool              `json:"pool"`
-	Versions      map[string]string `json:"versions"`
-	ReadBandwidth float64           `json:"readBytesPerSecond"`
-	Cases         []CaseResult      `json:"cases"`
+	Format   int               `json:"format"`
+	CPU      string            `json:"cpu"`
+	Threads  int               `json:"threads"`
+	Pool     bool              `json:"pool"`
+	Versions map[string]string `json:"versions"`
+	GPU      *GPUReport        `json:"gpu,omitempty"`
+	// Bandwidth is the bytes a second at which host memory is read, or a GPU's is
+	// copied. It is zero if nothing was timed.
+	Bandwidth float64      `json:"bandwidth"`
+	Cases     []CaseResult `json:"cases"`
+}
+
+// A GPUReport describes the device of a race.
+type GPUReport struct {
+	Name  string    `json:"name"`
+	Rates gpu.Rates `json:"bytesPerSecond"`
 }
 
 // A CaseResult has one Timing for each contestant, the subject's first.
@@ -42,6 +53,7 @@ type Timing struct {
 	Kernels    []string  `json:"kernels,omitempty"`
 	LessWork   string    `json:"lessWork,omitempty"`
 	Skipped    string    `json:"skipped,omitempty"`
+	Checked    bool      `json:"checked,omitempty"` // its answer was compared
 	Disagrees  string    `json:"disagrees,omitempty"`
 }
 

@@ -22,13 +22,17 @@ func (v volleyContestant) Name() string {
 }
 
 func (v volleyContestant) Prepare(ctx context.Context, in Input) (*Entry, error) {
-	ctx = volley.WithBackend(ctx, v.backend)
-	entry, err := Func(v.Name(), volleyCall).Prepare(ctx, in)
+	return prepareVolley(volley.WithBackend(ctx, v.backend), func(ctx context.Context) Call { return volleyCall(ctx, in, in.Values, in.Other) })
+}
+
+// prepareVolley makes one more call, with a trace, to name the kernels.
+func prepareVolley(ctx context.Context, callWith func(context.Context) Call) (*Entry, error) {
+	entry, err := callWith(ctx).prepare(ctx)
 	if err != nil {
 		return nil, err
 	}
 	traced, trace := volley.WithTrace(ctx)
-	if _, err := volleyCall(traced, in).time(1); err != nil {
+	if _, err := callWith(traced).time(1); err != nil {
 		return nil, fmt.Errorf("with a trace: %w", err)
 	}
 	for _, kernel := range trace.Kernels() {
@@ -48,9 +52,8 @@ var (
 	}
 )
 
-func volleyCall(ctx context.Context, in Input) Call {
-	var values, other volley.Column = in.Values, in.Other
-	var right any = in.Other
+func volleyCall(ctx context.Context, in Input, values, other volley.Column) Call {
+	var right any = other
 	if in.Other == nil {
 		right = in.Scalar
 	}

@@ -49,7 +49,7 @@ func Sum(ctx context.Context, source data.Column) (scalar.Scalar, error) {
 func sumType(col *column) arrow.DataType {
 	switch {
 	case col.class == classDuration:
-		return col.dtype
+		return col.Type
 	case col.class == classNumber && col.kind.IsFloat():
 		return arrow.PrimitiveTypes.Float64
 	case col.class == classNumber && col.kind.IsSigned():
@@ -80,7 +80,10 @@ func (c *call) total(source data.Column) (col *column, total number, count int, 
 		return nil, total, 0, err
 	}
 	if col.class != classBoolean && col.class != classNumber && col.class != classDuration {
-		return nil, total, 0, unsupported(col.dtype)
+		return nil, total, 0, unsupported(col.Type)
+	}
+	if c.placement == whereFaster && col.kind.IsFloat() {
+		c.placement = onCPU // or the bits of the sum would depend on timing
 	}
 	e := c.engine()
 	if count, err = e.countValid(c, col); err == nil && count > 0 {
@@ -105,7 +108,7 @@ func (c *call) extreme(source data.Column, greatest bool) (scalar.Scalar, error)
 		return nil, err
 	}
 	if col.class == classOther {
-		return nil, unsupported(col.dtype)
+		return nil, unsupported(col.Type)
 	}
 	e := c.engine()
 	count, err := e.countValid(c, col)
@@ -113,7 +116,7 @@ func (c *call) extreme(source data.Column, greatest bool) (scalar.Scalar, error)
 		return nil, err
 	}
 	if count == 0 {
-		return scalar.MakeNullScalar(col.dtype), nil
+		return scalar.MakeNullScalar(col.Type), nil
 	}
 	if col.class == classBoolean {
 		trues, err := e.sum(c, col)
@@ -129,7 +132,7 @@ func (c *call) extreme(source data.Column, greatest bool) (scalar.Scalar, error)
 	if !found {
 		best = floatNumber(math.NaN())
 	}
-	return newScalar(col.dtype, best), nil
+	return newScalar(col.Type, best), nil
 }
 
 // newScalar returns n, which fits, as a scalar of a numeric or temporal type.

@@ -18,20 +18,20 @@ func (c *call) partialsFor(rows int) []partial {
 }
 
 func (cpu) countValid(c *call, col *column) (int, error) {
-	count := col.rows
-	for i := range col.chunks {
-		if ch := &col.chunks[i]; ch.nulls >= 0 {
-			count -= ch.nulls
-		} else if !ch.valid.absent() {
-			count -= ch.rows - c.countBits(ch.valid, ch.rows)
+	count := col.Rows
+	for i := range col.Chunks {
+		if ch := &col.Chunks[i]; ch.Nulls >= 0 {
+			count -= ch.Nulls
+		} else if !ch.Valid.Absent() {
+			count -= ch.Rows - c.countBits(ch.Valid, ch.Rows)
 		}
 	}
 	return count, nil
 }
 
 func (cpu) sum(c *call, col *column) (total number, err error) {
-	partials := c.partialsFor(col.rows)
-	if err := runRows(c, sumJob{col, partials}, col.rows, col.width); err != nil {
+	partials := c.partialsFor(col.Rows)
+	if err := runRows(c, sumJob{col, partials}, col.Rows, col.Width); err != nil {
 		return total, err
 	}
 	if col.class == classNumber && col.kind.IsFloat() {
@@ -50,7 +50,7 @@ type sumJob struct {
 
 func (j sumJob) run(c *call, task int) error {
 	col := j.col
-	start, end := taskRange(task, col.rows)
+	start, end := taskRange(task, col.Rows)
 	valid := c.validity(col, start, end)
 	var total number
 	switch {
@@ -111,8 +111,8 @@ func sumPairwise(partials []partial) float64 {
 }
 
 func (cpu) extreme(c *call, col *column, greatest bool) (best number, found bool, err error) {
-	partials := c.partialsFor(col.rows)
-	if err := runRows(c, extremeJob{col, partials, greatest}, col.rows, col.width); err != nil {
+	partials := c.partialsFor(col.Rows)
+	if err := runRows(c, extremeJob{col, partials, greatest}, col.Rows, col.Width); err != nil {
 		return best, false, err
 	}
 	for _, p := range partials {
@@ -135,7 +135,7 @@ func (j extremeJob) run(c *call, task int) error {
 	if j.greatest {
 		reduce = &k.max
 	}
-	start, end := taskRange(task, col.rows)
+	start, end := taskRange(task, col.Rows)
 	taskValid := c.validity(col, start, end)
 	var best cell
 	found := false

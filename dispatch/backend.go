@@ -7,16 +7,20 @@ import (
 	"sync"
 
 	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/volley/volley/gpu"
+	"github.com/volley/volley/internal/device"
 )
 
 // Backend names a set of kernels. The zero value is the default: the one in the
-// environment variable VOLLEY_BACKEND, or else the fastest that this machine has.
+// environment variable VOLLEY_BACKEND, or else the fastest that the CPU has.
 type Backend string
 
 // The backends.
 const (
 	Go   Backend = "go"
 	AVX2 Backend = "avx2"
+	CUDA Backend = "cuda"
 )
 
 // A tier is a backend's place in the backends table.
@@ -25,23 +29,41 @@ type tier uint8
 const (
 	tierGo tier = iota
 	tierAVX2
+	tierCUDA
 	tierCount
 )
 
 type backend struct {
 	name    Backend
-	base    tier // serves the kernels that this backend has no version of
-	engine  engine
+	base    tier   // serves the kernels that this backend has no version of
 	missing string // why it cannot run here, or empty
+
+	// probe replaces missing for a GPU, whose driver is not opened until it is asked for.
+	probe func() string
+}
+
+func (b *backend) whyMissing() string {
+	if b.probe != nil {
+		return b.probe()
+	}
+	return b.missing
+}
+
+func probeGPU() string {
+	if _, err := device.All(); err != nil {
+		return strings.TrimPrefix(err.Error(), gpu.ErrNoDevice.Error()+": ")
+	}
+	return ""
 }
 
 const notBuilt = "not part of this build"
 
-// backends lists every backend, slowest first. The table file of each
+// backends lists the CPU backends, slowest first, and then the GPU. The table file of each
 // architecture registers its kernels and says whether the machine can run them.
 var backends = [tierCount]backend{
-	tierGo:   {name: Go, engine: cpu{}},
-	tierAVX2: {name: AVX2, engine: cpu{}, missing: notBuilt},
+	tierGo:   {name: Go},
+	tierAVX2: {name: AVX2, missing: notBuilt},
+	tierCUDA: {name: CUDA, probe: probeGPU},
 }
 
 // BackendStatus says whether a backend can run here.
@@ -50,24 +72,28 @@ type BackendStatus struct {
 	Missing string // why it cannot, or empty
 }
 
-// Statuses returns every backend that Volley has, slowest first.
+// Statuses returns every backend that Volley has.
 func Statuses() []BackendStatus {
 	statuses := make([]BackendStatus, len(backends))
 	for i, b := range backends {
-		statuses[i] = BackendStatus{b.name, b.missing}
+		statuses[i] = BackendStatus{b.name, b.whyMissing()}
 	}
 	return statuses
 }
 
-// Backends returns the backends that can run here, slowest first.
-func Backends() []Backend {
-	var available []Backend
-	for _, status := range Statuses() {
-		if status.Missing == "" {
-			available = append(available, status.Backend)
+// Backends returns the backends that can run here: [CPUBackends], then any GPU's.
+func Backends() []Backend { return available(backends[:]) }
+
+// CPUBackends returns those that this CPU can run, slowest first. It opens no GPU driver.
+func CPUBackends() []Backend { return available(backends[:tierCUDA]) }
+
+func available(among []backend) (names []Backend) {
+	for _, b := range among {
+		if b.whyMissing() == "" {
+			names = append(names, b.name)
 		}
 	}
-	return available
+	return names
 }
 
 // Resolve returns the backend that serves calls made with b, or an error that
@@ -88,32 +114,38 @@ func (b Backend) tier() (tier, error) {
 }
 
 var defaultTier = sync.OnceValues(func() (tier, error) {
-	if forced := Backend(os.Getenv("VOLLEY_BACKEND")); forced != "" {
+	if forced := forcedByEnvironment(); forced != "" {
 		t, err := forced.lookUp()
 		if err != nil {
 			err = fmt.Errorf("VOLLEY_BACKEND: %w", err)
 		}
 		return t, err
 	}
-	fastest := tierCount - 1
+	return fastestCPU(), nil
+})
+
+func fastestCPU() tier {
+	fastest := tierCUDA - 1
 	for backends[fastest].missing != "" {
 		fastest--
 	}
-	return fastest, nil
-})
+	return fastest
+}
+
+var forcedByEnvironment = sync.OnceValue(func() Backend { return Backend(os.Getenv("VOLLEY_BACKEND")) })
 
 func (b Backend) lookUp() (tier, error) {
 	reason := "unknown name"
 	for t := range backends {
 		if backends[t].name == b {
-			if reason = backends[t].missing; reason == "" {
+			if reason = backends[t].whyMissing(); reason == "" {
 				return tier(t), nil
 			}
 		}
 	}
 	var names []string
-	for _, available := range Backends() {
-		names = append(names, string(available))
+	for _, name := range Backends() {
+		names = append(names, string(name))
 	}
 	return 0, fmt.Errorf("%w: backend %q is not available (%s); this machine has: %s",
 		arrow.ErrInvalid, string(b), reason, strings.Join(names, ", "))

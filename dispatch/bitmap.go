@@ -4,15 +4,13 @@ import (
 	"bytes"
 	"math/bits"
 
+	"github.com/volley/volley/internal/data"
 	"github.com/volley/volley/kernels"
 )
 
 // Bitmap is a run of bits in Arrow's order, of which the first is bit Offset of
-// Bytes. As a validity bitmap, the zero value means that there are no nulls.
-type Bitmap struct {
-	Bytes  []byte
-	Offset int
-}
+// its Bytes. As a validity bitmap, the zero value means that there are no nulls.
+type Bitmap = data.Bitmap
 
 // Constant bitmaps, a task long. Nothing writes to them.
 var (
@@ -27,17 +25,8 @@ func constantBits(set bool, rows int) []byte {
 	return allClear[:kernels.BitmapBytes(rows)]
 }
 
-func (b Bitmap) absent() bool { return len(b.Bytes) == 0 }
-
-func (b Bitmap) skip(rows int) Bitmap { return Bitmap{b.Bytes, b.Offset + rows} }
-
-// covers reports whether b has a bit for each of the rows.
-func (b Bitmap) covers(rows int) bool {
-	return b.Offset >= 0 && (rows == 0 || (uint64(b.Offset)+uint64(rows)+7)/8 <= uint64(len(b.Bytes)))
-}
-
-// few returns the first rows bits, at most eight.
-func (b Bitmap) few(rows int) byte {
+// fewBits returns the first rows bits of b, at most eight.
+func fewBits(b Bitmap, rows int) byte {
 	at, shift := b.Offset>>3, b.Offset&7
 	v := b.Bytes[at] >> shift
 	if shift+rows > 8 {
@@ -60,8 +49,8 @@ func (c *call) aligned(b Bitmap, rows int) []byte {
 // copyBits copies at most a task's rows from src to dst, and keeps dst's other bits.
 func (c *call) copyBits(dst, src Bitmap, rows int) {
 	if head := min(-dst.Offset&7, rows); head > 0 {
-		mergeBits(dst, src.few(head), head)
-		dst, src, rows = dst.skip(head), src.skip(head), rows-head
+		mergeBits(dst, fewBits(src, head), head)
+		dst, src, rows = dst.Skip(head), src.Skip(head), rows-head
 	}
 	if whole := rows >> 3; whole > 0 {
 		to, source := dst.Bytes[dst.Offset>>3:][:whole], src.Bytes[src.Offset>>3:]
@@ -72,7 +61,7 @@ func (c *call) copyBits(dst, src Bitmap, rows int) {
 		}
 	}
 	if tail := rows & 7; tail > 0 {
-		mergeBits(dst.skip(rows-tail), src.skip(rows-tail).few(tail), tail)
+		mergeBits(dst.Skip(rows-tail), fewBits(src.Skip(rows-tail), tail), tail)
 	}
 }
 
@@ -86,14 +75,14 @@ func mergeBits(dst Bitmap, v byte, rows int) {
 func (c *call) countBits(b Bitmap, rows int) int {
 	count := 0
 	if head := min(-b.Offset&7, rows); head > 0 {
-		count = bits.OnesCount8(b.few(head))
-		b, rows = b.skip(head), rows-head
+		count = bits.OnesCount8(fewBits(b, head))
+		b, rows = b.Skip(head), rows-head
 	}
 	for at, end := b.Offset>>3, (b.Offset+rows)>>3; at < end; at += pieceBytes {
 		count += bitmaps.count.pick(c)(b.Bytes[at:min(at+pieceBytes, end)])
 	}
 	if tail := rows & 7; tail > 0 {
-		count += bits.OnesCount8(b.skip(rows - tail).few(tail))
+		count += bits.OnesCount8(fewBits(b.Skip(rows-tail), tail))
 	}
 	return count
 }
@@ -121,11 +110,4 @@ func bitRange(bitmap []byte, start, end int) []byte {
 		return nil
 	}
 	return bitmap[start>>3 : kernels.BitmapBytes(end)]
-}
-
-// clearTrailingBits zeroes the bits after the last row, in its byte.
-func clearTrailingBits(bitmap []byte, rows int) {
-	if rows&7 != 0 {
-		bitmap[rows>>3] &= 1<<(rows&7) - 1
-	}
 }

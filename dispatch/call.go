@@ -3,14 +3,14 @@ package dispatch
 import (
 	"context"
 	"fmt"
-	"math"
 	"sync"
 
-	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/compute/exec"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/volley/volley/internal/data"
+	"github.com/volley/volley/internal/device"
+	"github.com/volley/volley/internal/driver"
 	"github.com/volley/volley/internal/pool"
 	"github.com/volley/volley/kernels"
 )
@@ -47,6 +47,13 @@ type settings struct {
 type call struct {
 	settings
 	mem memory.Allocator
+
+	name      string
+	placement placement
+	device    *device.Device // that holds any of the caller's operands
+	work      *device.Work   // once the call runs on a GPU
+	route     route          // once the router has had a say
+	chosen    engine
 
 	columns  []*column // the first opened are in use
 	opened   int
@@ -86,7 +93,14 @@ func beginWith(ctx context.Context, config Config) (*call, error) {
 	if err != nil {
 		return nil, err
 	}
-	return newCall(settings{ctx, t, config.Trace, config.Threads}), nil
+	c := newCall(settings{ctx, t, config.Trace, config.Threads})
+	switch {
+	case t == tierCUDA:
+		c.placement, c.tier = onGPU, fastestCPU()
+	case driver.Built && config.Backend == "" && forcedByEnvironment() == "":
+		c.placement = whereFaster
+	}
+	return c, nil
 }
 
 func newCall(s settings) *call {
@@ -98,11 +112,15 @@ func newCall(s settings) *call {
 // end releases what the call owns and forgets the caller's memory.
 func (c *call) end() {
 	for _, col := range c.columns[:c.opened] {
-		*col = column{chunks: emptied(col.chunks)}
+		*col = column{Host: data.Host{Chunks: emptied(col.Chunks)}}
 	}
 	for _, owned := range c.owned {
 		owned.Release()
 	}
+	if c.work != nil {
+		c.work.End()
+	}
+	c.placement, c.device, c.work, c.route, c.chosen = onCPU, nil, nil, route{}, nil
 	for i := range c.operands {
 		c.operands[i].dtype = nil
 	}
@@ -118,14 +136,24 @@ func emptied[T any](s []T) []T {
 	return s[:0]
 }
 
-// do runs one operation as a call, and names it in any error.
-func do[T any](ctx context.Context, name string, operation func(c *call) (T, error)) (result T, err error) {
-	c, err := begin(ctx)
-	if err == nil {
+// do runs one operation as a call, and names it in any error. If the router sent
+// it to a GPU that failed, it runs again on the CPU.
+func do[T any](ctx context.Context, name string, operation func(c *call) (T, error)) (T, error) {
+	var result T
+	for retry := false; ; retry = true {
+		c, err := begin(ctx)
+		if err != nil {
+			return result, named(name, err)
+		}
+		if c.name = name; retry {
+			c.placement = onCPU
+		}
 		result, err = operation(c)
-		c.end()
+		again := c.route.finish(err)
+		if c.end(); !again {
+			return result, named(name, err)
+		}
 	}
-	return result, named(name, err)
 }
 
 func named(operation string, err error) error {
@@ -134,9 +162,6 @@ func named(operation string, err error) error {
 	}
 	return fmt.Errorf("volley: %s: %w", operation, err)
 }
-
-// engine returns the engine that serves the call.
-func (c *call) engine() engine { return backends[c.tier].engine }
 
 // own has the call release d when it ends.
 func (c *call) own(d data.Data) { c.owned = append(c.owned, d) }
@@ -152,7 +177,7 @@ func (c *call) scratch(size int) []byte {
 		c.arena = make([]byte, arenaBytes)
 	}
 	start := c.used
-	c.used += padded(size)
+	c.used += pool.Padded(size)
 	return c.arena[start : start+size : c.used]
 }
 
@@ -164,14 +189,4 @@ func (c *call) temporary(size int) []byte {
 	buffer := pool.NewDirtyBuffer(temporaries, size)
 	c.own(buffer)
 	return buffer.Bytes()
-}
-
-func padded(size int) int { return (size + pool.Alignment - 1) &^ (pool.Alignment - 1) }
-
-// bytesFor returns rows*width, if a buffer can be that long.
-func bytesFor(rows, width int) (int, error) {
-	if width > 0 && (rows|width)>>15 != 0 && rows > (math.MaxInt-pool.Alignment)/width {
-		return 0, fmt.Errorf("%w: %d values of %d bytes do not fit in memory", arrow.ErrInvalid, rows, width)
-	}
-	return rows * width, nil
 }

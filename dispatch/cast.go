@@ -71,13 +71,13 @@ func Cast(ctx context.Context, source data.Column, to arrow.DataType, options Ca
 		if err != nil {
 			return nil, err
 		}
-		if isNil(to) {
+		if data.IsNil(to) {
 			return nil, fmt.Errorf("%w: the target type is nil", arrow.ErrType)
 		}
-		if col.dtype.ID() == to.ID() && arrow.TypeEqual(col.dtype, to) {
+		if col.Type.ID() == to.ID() && arrow.TypeEqual(col.Type, to) {
 			return c.deliver(c.unchanged(source, col))
 		}
-		if err := checkCast(col.dtype, to); err != nil {
+		if err := checkCast(col.Type, to); err != nil {
 			return nil, err
 		}
 		return c.deliver(c.engine().cast(c, col, conversionTo(col.typeInfo, to, options)))
@@ -90,11 +90,11 @@ func (c *call) unchanged(source data.Column, col *column) (data.Column, error) {
 	case *arrow.Column:
 		return source.Data(), nil
 	case arrow.Array:
-		if source.Data().NullN() < 0 && hasValidityBitmap(col.dtype) {
+		if source.Data().NullN() < 0 && data.HasValidityBitmap(col.Type) {
 			// Left unknown, the count would be written by whoever asks for it first.
 			valid, err := cpu{}.countValid(c, col)
-			counted := array.NewSliceData(source.Data(), 0, int64(col.rows)).(*array.Data)
-			counted.SetNullN(col.rows - valid)
+			counted := array.NewSliceData(source.Data(), 0, int64(col.Rows)).(*array.Data)
+			counted.SetNullN(col.Rows - valid)
 			result := array.MakeFromData(counted)
 			counted.Release()
 			c.own(result)

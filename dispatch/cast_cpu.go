@@ -11,11 +11,11 @@ import (
 func (cpu) cast(c *call, col *column, plan conversion) (_ data.Column, err error) {
 	var out output
 	if plan.to.class == classBoolean {
-		out = c.newBitmapOutput(col.rows, false)
-	} else if out, err = c.newOutput(col.rows, plan.to.kind.Size(), false); err != nil {
+		out = c.newBitmapOutput(col.Rows, false)
+	} else if out, err = c.newOutput(col.Rows, plan.to.kind.Size(), false); err != nil {
 		return nil, err
 	}
-	if plan.NullOnError || col.nullable && !c.shareValidity(&out, col) {
+	if plan.NullOnError || col.Nullable && !c.shareValidity(&out, col) {
 		c.allocateValidity(&out)
 	}
 	if err := c.runCast(out.values, out.valid, col, plan); err != nil {
@@ -28,7 +28,7 @@ func (cpu) cast(c *call, col *column, plan conversion) (_ data.Column, err error
 func (c *call) runCast(dst, valid []byte, col *column, plan conversion) error {
 	o := &c.operands[0]
 	o.col, o.conversion = col, plan
-	return runRows(c, castJob{col, &o.conversion, dst, valid}, col.rows, col.width+plan.to.kind.Size())
+	return runRows(c, castJob{col, &o.conversion, dst, valid}, col.Rows, col.Width+plan.to.kind.Size())
 }
 
 type castJob struct {
@@ -39,7 +39,7 @@ type castJob struct {
 
 func (j castJob) run(c *call, task int) error {
 	col, plan, size := j.col, j.plan, j.plan.to.kind.Size()
-	start, end := taskRange(task, col.rows)
+	start, end := taskRange(task, col.Rows)
 	valid := c.validity(col, start, end)
 	if j.valid != nil {
 		if valid == nil {
@@ -56,7 +56,7 @@ func (j castJob) run(c *call, task int) error {
 			kernelsOfWidth(size).fill.pick(c)(j.dst[p.start*size:p.end*size], ones, c.bits(col, p.start, p.end), 0)
 		}
 	case plan.to.class == classBoolean:
-		zeros := c.repeated(0, col.width)
+		zeros := c.repeated(0, col.Width)
 		for p := c.pieces(start, end, inPlace, col, nil); p.next(); {
 			c.compareValues(bitRange(j.dst, p.start, p.end), NotEqual, col.kind, c.values(col, p.start, p.end), zeros, p.end-p.start)
 		}

@@ -9,7 +9,7 @@ import (
 )
 
 func (cpu) compare(c *call, plan *comparisonPlan) (data.Column, error) {
-	out := c.newBitmapOutput(plan.left.col.rows, false)
+	out := c.newBitmapOutput(plan.left.col.Rows, false)
 	c.addValidity(&out, plan.left, plan.right)
 	if err := c.runComparison(out.values, out.valid, plan); err != nil {
 		return nil, err
@@ -18,7 +18,7 @@ func (cpu) compare(c *call, plan *comparisonPlan) (data.Column, error) {
 }
 
 func (c *call) runComparison(dst, valid []byte, plan *comparisonPlan) error {
-	return runRows(c, compareJob{plan, dst, valid}, plan.left.col.rows, 2*plan.left.col.width)
+	return runRows(c, compareJob{plan, dst, valid}, plan.left.col.Rows, 2*plan.left.col.Width)
 }
 
 type compareJob struct {
@@ -28,7 +28,7 @@ type compareJob struct {
 
 func (j compareJob) run(c *call, task int) error {
 	left, right := j.left, j.right
-	start, end := taskRange(task, left.col.rows)
+	start, end := taskRange(task, left.col.Rows)
 	taskValid := c.intersectValidity(j.valid, left, right, start, end)
 	switch dst := bitRange(j.dst, start, end); {
 	case j.op == never || j.op == always:

@@ -22,22 +22,22 @@ type selection struct {
 func (s *selection) kept() int { return s.offsets[len(s.offsets)-1] }
 
 func (c *call) selectionOf(mask *column, keepNulls bool) selection {
-	s := selection{rows: mask.rows}
-	if keepNulls && mask.nullable {
+	s := selection{rows: mask.Rows}
+	if keepNulls && mask.Nullable {
 		s.nulls = mask
 	}
-	if len(mask.chunks) == 1 && !mask.nullable {
-		s.bits = mask.chunks[0].bits
-	} else {
-		s.bits.Bytes = c.temporary(kernels.BitmapBytes(mask.rows))
-		for task := range taskCount(mask.rows) {
+	if len(mask.Chunks) == 1 && !mask.Nullable {
+		s.bits = mask.Chunks[0].Bits
+	} else if mask.Rows > 0 {
+		s.bits.Bytes = c.temporary(kernels.BitmapBytes(mask.Rows))
+		for task := range taskCount(mask.Rows) {
 			c.flattenMask(s.bits.Bytes, mask, keepNulls, task)
 		}
 	}
 	c.offsets = append(c.offsets[:0], 0)
-	for task := range taskCount(mask.rows) {
-		start, end := taskRange(task, mask.rows)
-		c.offsets = append(c.offsets, c.offsets[task]+c.countBits(s.bits.skip(start), end-start))
+	for task := range taskCount(mask.Rows) {
+		start, end := taskRange(task, mask.Rows)
+		c.offsets = append(c.offsets, c.offsets[task]+c.countBits(s.bits.Skip(start), end-start))
 	}
 	s.offsets = c.offsets
 	return s
@@ -45,7 +45,7 @@ func (c *call) selectionOf(mask *column, keepNulls bool) selection {
 
 func (c *call) flattenMask(bitmap []byte, mask *column, keepNulls bool, task int) {
 	mark := c.used
-	start, end := taskRange(task, mask.rows)
+	start, end := taskRange(task, mask.Rows)
 	switch dst, set, valid := bitRange(bitmap, start, end), c.bits(mask, start, end), c.validity(mask, start, end); {
 	case valid == nil:
 		copy(dst, set)
@@ -89,18 +89,18 @@ func (j filterJob) run(c *call, task int) error {
 	col, out := j.cols[i], &j.outputs[i]
 	start, end := taskRange(task, j.rows)
 	at, kept := j.offsets[task], j.offsets[task+1]-j.offsets[task]
-	if kept == 0 || col.layout == layoutOther {
+	if kept == 0 || col.Layout == data.LayoutOther {
 		return nil
 	}
-	mask := c.aligned(j.bits.skip(start), end-start)
-	if col.layout == layoutBits {
-		j.filterBits(c, Bitmap{out.values, at}, c.bits(col, start, end), mask, end-start)
-	} else if col.width > 0 {
-		c.filterValues(out.values[at*col.width:(at+kept)*col.width], col, mask, start, end)
+	mask := c.aligned(j.bits.Skip(start), end-start)
+	if col.Layout == data.LayoutBits {
+		j.filterBits(c, Bitmap{Bytes: out.values, Offset: at}, c.bits(col, start, end), mask, end-start)
+	} else if col.Width > 0 {
+		c.filterValues(out.values[at*col.Width:(at+kept)*col.Width], col, mask, start, end)
 	}
 	if out.valid != nil {
 		valid := c.both(c.validity(col, start, end), c.validity(j.nulls, start, end))
-		j.filterBits(c, Bitmap{out.valid, at}, valid, mask, end-start)
+		j.filterBits(c, Bitmap{Bytes: out.valid, Offset: at}, valid, mask, end-start)
 	}
 	return nil
 }
@@ -117,11 +117,11 @@ func (j filterJob) filterBits(c *call, dst Bitmap, src, mask []byte, rows int) {
 
 // filterValues reads each chunk in place; it is the mask that is shifted to match.
 func (c *call) filterValues(dst []byte, col *column, taskMask []byte, start, end int) {
-	k, width, mark := kernelsOfWidth(col.width), col.width, c.used
+	k, width, mark := kernelsOfWidth(col.Width), col.Width, c.used
 	for i, row := col.chunkAt(start), start; row < end; i++ {
-		ch := &col.chunks[i]
-		rows := min(end, ch.end()) - row
-		src, mask := ch.values[(row-ch.start)*width:][:rows*width], c.aligned(Bitmap{taskMask, row - start}, rows)
+		ch := &col.Chunks[i]
+		rows := min(end, ch.End()) - row
+		src, mask := ch.Values[(row-ch.Start)*width:][:rows*width], c.aligned(Bitmap{Bytes: taskMask, Offset: row - start}, rows)
 		if k != nil {
 			dst = dst[k.filter.pick(c)(dst, src, mask)*width:]
 		} else {
@@ -137,14 +137,14 @@ func (c *call) selectedRows(s selection) data.Column {
 	indices, mark := view.As[int64](out.values)[:0], c.used
 	for task := range taskCount(s.rows) {
 		start, end := taskRange(task, s.rows)
-		mask := c.aligned(s.bits.skip(start), end-start)
+		mask := c.aligned(s.bits.Skip(start), end-start)
 		for block := 0; block < end-start; block += kernels.Block {
 			for word := kernels.Word(mask, block, min(block+kernels.Block, end-start)); word != 0; word &= word - 1 {
 				indices = append(indices, int64(start+block+bits.TrailingZeros64(word)))
 			}
 		}
 		if s.nulls != nil {
-			filterJob{edges: &c.edges}.filterBits(c, Bitmap{out.valid, s.offsets[task]}, c.validity(s.nulls, start, end), mask, end-start)
+			filterJob{edges: &c.edges}.filterBits(c, Bitmap{Bytes: out.valid, Offset: s.offsets[task]}, c.validity(s.nulls, start, end), mask, end-start)
 		}
 		c.used = mark
 	}

@@ -80,7 +80,7 @@ func (tr *trial) sameBytes(got, want []byte) {
 
 // conform runs check on each version of k but the portable one.
 func conform[F any](t *testing.T, k *kernel[F], check func(tr *trial, fast, twin F)) {
-	for owner := tierGo + 1; owner < tierCount; owner++ {
+	for owner := tierGo + 1; owner < tierCUDA; owner++ {
 		if k.served[owner] != owner || backends[owner].missing != "" {
 			continue
 		}

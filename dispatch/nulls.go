@@ -30,28 +30,28 @@ func (c *call) openNulls(source data.Column) (*column, error) {
 	if err != nil || col.class != classOther {
 		return col, err
 	}
-	for i := range col.chunks {
-		ch := &col.chunks[i]
-		if !hasIndirectNulls(ch.array.Data()) {
+	for i := range col.Chunks {
+		ch := &col.Chunks[i]
+		if !hasIndirectNulls(ch.Array.Data()) {
 			continue
 		}
-		if err := validate(ch.array); err != nil {
+		if err := validate(ch.Array); err != nil {
 			return nil, err
 		}
-		valid := c.temporary(kernels.BitmapBytes(ch.rows))
-		for row := range ch.rows {
-			bitutil.SetBitTo(valid, row, !isNullAt(ch.array, row))
+		valid := c.temporary(kernels.BitmapBytes(ch.Rows))
+		for row := range ch.Rows {
+			bitutil.SetBitTo(valid, row, !isNullAt(ch.Array, row))
 		}
-		ch.valid, ch.nulls, col.nullable = Bitmap{Bytes: valid}, -1, true
+		ch.Valid, ch.Nulls, col.Nullable = Bitmap{Bytes: valid}, -1, true
 	}
 	return col, nil
 }
 
 func hasIndirectNulls(d arrow.ArrayData) bool {
-	if dictionary := d.Dictionary(); !isNil(dictionary) {
+	if dictionary := d.Dictionary(); !data.IsNil(dictionary) {
 		return dictionary.NullN() != 0 || hasIndirectNulls(dictionary)
 	}
-	return !hasValidityBitmap(d.DataType())
+	return !data.HasValidityBitmap(d.DataType())
 }
 
 func isNullAt(values arrow.Array, row int) bool {
@@ -89,8 +89,8 @@ func validate(values arrow.Array) (err error) {
 }
 
 func (cpu) isNull(c *call, col *column) (data.Column, error) {
-	out := c.newBitmapOutput(col.rows, false)
-	if err := runRows(c, isNullJob{col, out.values}, col.rows, 0); err != nil {
+	out := c.newBitmapOutput(col.Rows, false)
+	if err := runRows(c, isNullJob{col, out.values}, col.Rows, 0); err != nil {
 		return nil, err
 	}
 	return c.finish(&out, arrow.FixedWidthTypes.Boolean, nil), nil
@@ -102,7 +102,7 @@ type isNullJob struct {
 }
 
 func (j isNullJob) run(c *call, task int) error {
-	start, end := taskRange(task, j.col.rows)
+	start, end := taskRange(task, j.col.Rows)
 	if dst, valid := bitRange(j.dst, start, end), c.validity(j.col, start, end); valid != nil {
 		c.not(dst, valid)
 	} else {

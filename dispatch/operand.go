@@ -40,8 +40,8 @@ func (c *call) openOperands(left, right any) (l, r *operand, err error) {
 	switch {
 	case l.col == nil && r.col == nil:
 		return nil, nil, fmt.Errorf("%w: at least one operand must be a column, not %T and %T", arrow.ErrType, left, right)
-	case l.col != nil && r.col != nil && l.col.rows != r.col.rows:
-		return nil, nil, fmt.Errorf("%w: the operands have %d and %d rows", arrow.ErrInvalid, l.col.rows, r.col.rows)
+	case l.col != nil && r.col != nil && l.col.Rows != r.col.Rows:
+		return nil, nil, fmt.Errorf("%w: the operands have %d and %d rows", arrow.ErrInvalid, l.col.Rows, r.col.Rows)
 	}
 	l.adoptIfUntyped(r)
 	r.adoptIfUntyped(l)
@@ -50,7 +50,7 @@ func (c *call) openOperands(left, right any) (l, r *operand, err error) {
 
 func (c *call) openOperand(o *operand, source any) (err error) {
 	*o = operand{}
-	if isNil(source) {
+	if data.IsNil(source) {
 		return fmt.Errorf("%w: an operand is nil", arrow.ErrType)
 	}
 	switch source := source.(type) {
@@ -58,7 +58,7 @@ func (c *call) openOperand(o *operand, source any) (err error) {
 		if o.col, err = c.open(source); err != nil {
 			return err
 		}
-		o.dtype = o.col.dtype
+		o.dtype = o.col.Type
 	case scalar.Scalar:
 		o.dtype, o.null = source.DataType(), !source.IsValid()
 		o.value = scalarValue(source)
@@ -146,12 +146,12 @@ func integerLiteral[T kernels.Integer](v T) (arrow.DataType, number) {
 // rowsOf returns the length of whichever operand is a column.
 func rowsOf(left, right *operand) int {
 	if left.col != nil {
-		return left.col.rows
+		return left.col.Rows
 	}
-	return right.col.rows
+	return right.col.Rows
 }
 
-func (o *operand) nullable() bool { return o.null || o.col != nil && o.col.nullable }
+func (o *operand) nullable() bool { return o.null || o.col != nil && o.col.Nullable }
 
 func (o *operand) converts() bool { return o.col != nil && !o.conversion.isIdentity() }
 

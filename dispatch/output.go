@@ -23,18 +23,13 @@ type output struct {
 
 // allocate returns a buffer from the caller's allocator, with zeroed padding.
 func (c *call) allocate(size int) *memory.Buffer {
-	if size == 0 {
-		return memory.NewBufferBytes([]byte{})
-	}
-	buffer := pool.NewDirtyBuffer(c.mem, padded(size))
+	buffer := pool.NewPaddedBuffer(c.mem, size)
 	c.own(buffer)
-	clear(buffer.Buf()[size:])
-	buffer.ResizeNoShrink(size)
 	return buffer
 }
 
 func (c *call) newOutput(rows, width int, nullable bool) (output, error) {
-	size, err := bytesFor(rows, width)
+	size, err := data.BytesFor(rows, width)
 	if err != nil {
 		return output{}, err
 	}
@@ -49,10 +44,10 @@ func (c *call) newBitmapOutput(rows int, nullable bool) output {
 
 // newOutputLike returns an output with col's layout.
 func (c *call) newOutputLike(col *column, rows int, nullable bool) (output, error) {
-	if col.layout == layoutBits {
+	if col.Layout == data.LayoutBits {
 		return c.newBitmapOutput(rows, nullable), nil
 	}
-	return c.newOutput(rows, col.width, nullable)
+	return c.newOutput(rows, col.Width, nullable)
 }
 
 func (c *call) outputOfSize(rows, size int, nullable bool) output {
@@ -82,12 +77,12 @@ func (c *call) addValidity(out *output, left, right *operand) {
 // shareValidity gives out the validity buffer of a nullable column, if its bits
 // are already where out needs them.
 func (c *call) shareValidity(out *output, col *column) bool {
-	if col == nil || len(col.chunks) != 1 || col.chunks[0].valid.Offset != 0 {
+	if col == nil || len(col.Chunks) != 1 || col.Chunks[0].Valid.Offset != 0 {
 		return false
 	}
-	ch := &col.chunks[0]
-	if out.validBuffer, out.nulls = ch.array.Data().Buffers()[0], ch.nulls; ch.nulls < 0 {
-		out.nulls = ch.rows - c.countBits(ch.valid, ch.rows)
+	ch := &col.Chunks[0]
+	if out.validBuffer, out.nulls = ch.Array.Data().Buffers()[0], ch.Nulls; ch.Nulls < 0 {
+		out.nulls = ch.Rows - c.countBits(ch.Valid, ch.Rows)
 	}
 	return true
 }
@@ -95,10 +90,10 @@ func (c *call) shareValidity(out *output, col *column) bool {
 // finish turns an output into an array that the call owns.
 func (c *call) finish(out *output, dtype arrow.DataType, dictionary arrow.ArrayData) data.Column {
 	if out.isBitmap {
-		clearTrailingBits(out.values, out.rows)
+		kernels.ClearTrailingBits(out.values, out.rows)
 	}
 	if out.valid != nil {
-		clearTrailingBits(out.valid, out.rows)
+		kernels.ClearTrailingBits(out.valid, out.rows)
 		out.nulls = out.rows - c.countBits(Bitmap{Bytes: out.valid}, out.rows)
 	}
 	buffers := []*memory.Buffer{nil, out.valuesBuffer}
@@ -115,13 +110,17 @@ func (c *call) finish(out *output, dtype arrow.DataType, dictionary arrow.ArrayD
 	return result
 }
 
-// deliver hands an engine's result to the caller, chunked if any operand was.
+// deliver hands an engine's result to the caller: on a GPU if any operand is, else
+// chunked if any operand is.
 func (c *call) deliver(result data.Column, err error) (data.Column, error) {
+	if err == nil {
+		result, err = c.inPlace(result)
+	}
 	if err != nil {
 		return nil, err
 	}
 	for _, col := range c.columns[:c.opened] {
-		if col.chunked {
+		if col.Chunked && c.device == nil {
 			return asChunked(result), nil
 		}
 	}

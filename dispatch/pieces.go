@@ -12,9 +12,9 @@ const gatherRows = 2 * kernels.Block
 
 // chunkAt returns the index of the chunk that holds a row.
 func (col *column) chunkAt(row int) int {
-	low, high := 0, len(col.chunks)-1
+	low, high := 0, len(col.Chunks)-1
 	for low < high {
-		if middle := int(uint(low+high+1) / 2); col.chunks[middle].start <= row {
+		if middle := int(uint(low+high+1) / 2); col.Chunks[middle].Start <= row {
 			low = middle
 		} else {
 			high = middle - 1
@@ -26,10 +26,10 @@ func (col *column) chunkAt(row int) int {
 // pieceEnd returns where a piece of col from start should end, at limit or before.
 // A nil column, which stands for a scalar, sets no limit of its own.
 func (col *column) pieceEnd(start, limit int) int {
-	if col == nil || len(col.chunks) == 1 {
+	if col == nil || len(col.Chunks) == 1 {
 		return limit
 	}
-	switch end := col.chunks[col.chunkAt(start)].end(); {
+	switch end := col.Chunks[col.chunkAt(start)].End(); {
 	case end >= limit:
 		return limit
 	case end-start >= kernels.Block:
@@ -77,21 +77,21 @@ func (p *pieceCursor) next() bool {
 	return true
 }
 
-// values returns rows [start, end) of a layoutFixed column, at most a piece.
+// values returns rows [start, end) of a LayoutFixed column, at most a piece.
 func (c *call) values(col *column, start, end int) []byte {
 	i := col.chunkAt(start)
-	if ch := &col.chunks[i]; end <= ch.end() {
-		return ch.values[(start-ch.start)*col.width : (end-ch.start)*col.width]
+	if ch := &col.Chunks[i]; end <= ch.End() {
+		return ch.Values[(start-ch.Start)*col.Width : (end-ch.Start)*col.Width]
 	}
-	dst := c.scratch((end - start) * col.width)
+	dst := c.scratch((end - start) * col.Width)
 	for rest := dst; len(rest) > 0; i++ {
-		ch := &col.chunks[i]
-		rest = rest[copy(rest, ch.values[max(start-ch.start, 0)*col.width:]):]
+		ch := &col.Chunks[i]
+		rest = rest[copy(rest, ch.Values[max(start-ch.Start, 0)*col.Width:]):]
 	}
 	return dst
 }
 
-// bits returns rows [start, end) of a layoutBits column, at most a task.
+// bits returns rows [start, end) of a LayoutBits column, at most a task.
 func (c *call) bits(col *column, start, end int) []byte {
 	return c.gatherBits(col, start, end, false)
 }
@@ -99,7 +99,7 @@ func (c *call) bits(col *column, start, end int) []byte {
 // validity returns the validity of rows [start, end), at most a task, or nil if
 // the column has no nulls.
 func (c *call) validity(col *column, start, end int) []byte {
-	if col == nil || !col.nullable {
+	if col == nil || !col.Nullable {
 		return nil
 	}
 	return c.gatherBits(col, start, end, true)
@@ -108,21 +108,21 @@ func (c *call) validity(col *column, start, end int) []byte {
 func (c *call) gatherBits(col *column, start, end int, validity bool) []byte {
 	var dst []byte
 	for i, row := col.chunkAt(start), start; row < end; i++ {
-		ch := &col.chunks[i]
-		src := ch.bits.skip(row - ch.start)
+		ch := &col.Chunks[i]
+		src := ch.Bits.Skip(row - ch.Start)
 		if validity {
-			if src = ch.valid.skip(row - ch.start); src.absent() {
+			if src = ch.Valid.Skip(row - ch.Start); src.Absent() {
 				src = Bitmap{Bytes: allSet}
 			}
 		}
 		if dst == nil {
-			if end <= ch.end() {
+			if end <= ch.End() {
 				return c.aligned(src, end-start)
 			}
 			dst = c.scratch(kernels.BitmapBytes(end - start))
 		}
-		rows := min(end, ch.end()) - row
-		c.copyBits(Bitmap{dst, row - start}, src, rows)
+		rows := min(end, ch.End()) - row
+		c.copyBits(Bitmap{Bytes: dst, Offset: row - start}, src, rows)
 		row += rows
 	}
 	return dst
@@ -130,8 +130,8 @@ func (c *call) gatherBits(col *column, start, end int, validity bool) []byte {
 
 // numberAt returns the value stored in a row, null or not.
 func (col *column) numberAt(row int) number {
-	ch := &col.chunks[col.chunkAt(row)]
-	return loadNumber(col.kind, ch.values, row-ch.start)
+	ch := &col.Chunks[col.chunkAt(row)]
+	return loadNumber(col.kind, ch.Values, row-ch.Start)
 }
 
 // withoutNulls returns a copy of values, which may repeat, with fill in the null

@@ -7,6 +7,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 
+	"github.com/volley/volley/gpu"
 	"github.com/volley/volley/internal/data"
 )
 
@@ -23,20 +24,20 @@ func Filter(ctx context.Context, source data.Data, mask data.Column, options Fil
 		if err != nil {
 			return nil, err
 		}
-		selector, err := c.open(mask)
+		selector, err := c.openSelector(mask)
 		switch {
 		case err != nil:
 			return nil, fmt.Errorf("mask: %w", err)
 		case selector.class != classBoolean:
-			return nil, fmt.Errorf("%w: the mask must be boolean, not %s", arrow.ErrType, selector.dtype)
-		case selector.rows != rows:
-			return nil, fmt.Errorf("%w: the data has %d rows but the mask has %d", arrow.ErrInvalid, rows, selector.rows)
+			return nil, fmt.Errorf("%w: the mask must be boolean, not %s", arrow.ErrType, selector.Type)
+		case selector.Rows != rows:
+			return nil, fmt.Errorf("%w: the data has %d rows but the mask has %d", arrow.ErrInvalid, rows, selector.Rows)
 		}
 		results, kept, err := c.engine().filter(c, cols, selector, options.KeepNulls)
 		if err != nil {
 			return nil, err
 		}
-		return rebuild(source, results, kept), nil
+		return c.rebuild(source, results, kept)
 	})
 }
 
@@ -47,18 +48,18 @@ func Take(ctx context.Context, source data.Data, indices data.Column) (data.Data
 		if err != nil {
 			return nil, err
 		}
-		selector, err := c.open(indices)
+		selector, err := c.openSelector(indices)
 		if err != nil {
 			return nil, fmt.Errorf("indices: %w", err)
 		}
 		if !selector.isInteger() {
-			return nil, fmt.Errorf("%w: indices must be integers, not %s", arrow.ErrType, selector.dtype)
+			return nil, fmt.Errorf("%w: indices must be integers, not %s", arrow.ErrType, selector.Type)
 		}
 		results, err := c.engine().take(c, cols, rows, selector)
 		if err != nil {
 			return nil, err
 		}
-		return rebuild(source, results, selector.rows), nil
+		return c.rebuild(source, results, selector.Rows)
 	})
 }
 
@@ -68,52 +69,66 @@ func indexFault(row int, index number, rows int) error {
 
 // openData opens each column of a column, batch or table.
 func (c *call) openData(source data.Data) (cols []*column, rows int, err error) {
-	if isNil(source) {
+	if data.IsNil(source) {
 		return nil, 0, fmt.Errorf("%w: the data is nil", arrow.ErrType)
 	}
-	first := c.opened
 	switch source := source.(type) {
 	case data.Column:
 		_, err = c.open(source)
-		if err == nil {
-			rows = c.columns[first].rows
+		rows = c.columns[0].Rows
+	case *gpu.Batch:
+		rows = int(source.NumRows())
+		for i := 0; i < int(source.NumCols()) && err == nil; i++ {
+			_, err = c.open(source.Column(i))
 		}
-	case arrow.RecordBatch:
-		rows = int(source.NumRows())
-		err = c.openFields(source.Schema(), int(source.NumCols()), rows, func(i int) data.Column { return source.Column(i) })
-	case arrow.Table:
-		rows = int(source.NumRows())
-		err = c.openFields(source.Schema(), int(source.NumCols()), rows, func(i int) data.Column { return source.Column(i) })
 	default:
-		err = fmt.Errorf("%w: %T is not a column, a record batch or a table", arrow.ErrType, source)
+		_, rows, err = data.EachField(source, func(source data.Column, rows int) error {
+			col := c.newColumn()
+			err := col.OpenRows(source, rows)
+			if err == nil {
+				col.typeInfo = infoOf(col.Type)
+			}
+			return err
+		})
 	}
-	return c.columns[first:c.opened:c.opened], rows, err
+	return c.columns[:c.opened:c.opened], rows, err
 }
 
-func (c *call) openFields(schema *arrow.Schema, count, rows int, columnAt func(int) data.Column) error {
-	if count != schema.NumFields() {
-		return fmt.Errorf("%w: there are %d columns for %d fields", arrow.ErrInvalid, count, schema.NumFields())
+// openSelector opens a mask or indices, after the data. The data's place is the
+// result's, so a selector on a GPU comes down to data on the host.
+func (c *call) openSelector(source data.Column) (*column, error) {
+	dataOnHost := c.device == nil
+	selector, err := c.open(source)
+	if err != nil || !dataOnHost || selector.device == nil {
+		return selector, err
 	}
-	for i := range count {
-		col, err := c.open(columnAt(i))
-		if err == nil && col.rows < rows {
-			err = fmt.Errorf("%w: it has %d of %d rows", arrow.ErrInvalid, col.rows, rows)
-		}
-		if err != nil {
-			return fmt.Errorf("column %q: %w", schema.Field(i).Name, err)
-		}
-		col.truncate(rows)
+	downloaded, err := source.(*gpu.Array).Download(c.ctx)
+	if err != nil {
+		return nil, err
 	}
-	return nil
+	c.own(downloaded)
+	c.device, selector.Host, selector.device = nil, data.Host{}, nil
+	return selector, selector.openHost(downloaded)
 }
 
 // rebuild returns results, one for each column of source, as source's kind of data.
-func rebuild(source data.Data, results []data.Column, rows int) data.Data {
+func (c *call) rebuild(source data.Data, results []data.Column, rows int) (_ data.Data, err error) {
+	for i := range results {
+		if results[i], err = c.inPlace(results[i]); err != nil {
+			return nil, err
+		}
+	}
 	switch source := source.(type) {
+	case *gpu.Batch:
+		arrays := make([]*gpu.Array, len(results))
+		for i, result := range results {
+			arrays[i] = result.(*gpu.Array)
+		}
+		return gpu.NewBatch(source.Schema(), arrays, rows)
 	case *arrow.Chunked:
-		return asChunked(results[0])
+		return asChunked(results[0]), nil
 	case *arrow.Column:
-		return asColumn(source.Field(), results[0])
+		return asColumn(source.Field(), results[0]), nil
 	case arrow.RecordBatch:
 		arrays := make([]arrow.Array, len(results))
 		for i, result := range results {
@@ -123,17 +138,17 @@ func rebuild(source data.Data, results []data.Column, rows int) data.Data {
 		if annotated, ok := source.(arrow.RecordBatchWithMetadata); ok {
 			metadata = annotated.Metadata()
 		}
-		return array.NewRecordBatchWithMetadata(source.Schema(), arrays, int64(rows), metadata)
+		return array.NewRecordBatchWithMetadata(source.Schema(), arrays, int64(rows), metadata), nil
 	case arrow.Table:
 		columns := make([]arrow.Column, len(results))
 		for i, result := range results {
 			columns[i] = *asColumn(source.Schema().Field(i), result)
 			defer columns[i].Release()
 		}
-		return array.NewTable(source.Schema(), columns, int64(rows))
+		return array.NewTable(source.Schema(), columns, int64(rows)), nil
 	}
 	results[0].Retain()
-	return results[0]
+	return results[0], nil
 }
 
 func asColumn(field arrow.Field, result data.Column) *arrow.Column {
@@ -147,11 +162,11 @@ func asColumn(field arrow.Field, result data.Column) *arrow.Column {
 func (c *call) newOutputs(cols []*column, rows int, addsNulls bool) (rowBytes int, err error) {
 	for _, col := range cols {
 		var out output
-		if col.layout != layoutOther {
-			if out, err = c.newOutputLike(col, rows, col.nullable || addsNulls); err != nil {
+		if col.Layout != data.LayoutOther {
+			if out, err = c.newOutputLike(col, rows, col.Nullable || addsNulls); err != nil {
 				return 0, err
 			}
-			rowBytes += col.width
+			rowBytes += col.Width
 		}
 		c.outputs = append(c.outputs, out)
 	}
@@ -163,8 +178,8 @@ func (c *call) newOutputs(cols []*column, rows int, addsNulls bool) (rowBytes in
 func (c *call) finishOutputs(cols []*column, indices func() (data.Column, error)) (_ []data.Column, err error) {
 	var rows data.Column
 	for i, col := range cols {
-		if col.layout != layoutOther {
-			c.results = append(c.results, c.finish(&c.outputs[i], col.dtype, col.dictionary))
+		if col.Layout != data.LayoutOther {
+			c.results = append(c.results, c.finish(&c.outputs[i], col.Type, col.Dictionary))
 			continue
 		}
 		if rows == nil {

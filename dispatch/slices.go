@@ -28,7 +28,7 @@ func onSlices(config Config, name string, operation func(c *call) error) error {
 func openSlice[T kernels.Number](c *call, values []T, valid Bitmap) (*column, error) {
 	col := c.newColumn()
 	col.setType(kindTypes[kernels.KindOf[T]()])
-	return col, col.addPlain(chunk{rows: len(values), values: view.Bytes(values), valid: valid})
+	return col, col.addPlain(chunk{Rows: len(values), Values: view.Bytes(values), Valid: valid})
 }
 
 func (c *call) openBits(bits Bitmap, rows int) (*column, error) {
@@ -37,24 +37,24 @@ func (c *call) openBits(bits Bitmap, rows int) (*column, error) {
 	}
 	col := c.newColumn()
 	col.setType(arrow.FixedWidthTypes.Boolean)
-	return col, col.addPlain(chunk{rows: rows, bits: bits})
+	return col, col.addPlain(chunk{Rows: rows, Bits: bits})
 }
 
 func (col *column) addPlain(ch chunk) error {
-	if col.nullable = !ch.valid.absent(); col.nullable {
-		if err := checkBitmap(ch.valid, ch.rows); err != nil {
+	if col.Nullable = !ch.Valid.Absent(); col.Nullable {
+		if err := checkBitmap(ch.Valid, ch.Rows); err != nil {
 			return err
 		}
-		ch.nulls = -1
+		ch.Nulls = -1
 	}
-	if col.rows = ch.rows; ch.rows > 0 {
-		col.chunks = append(col.chunks, ch)
+	if col.Rows = ch.Rows; ch.Rows > 0 {
+		col.Chunks = append(col.Chunks, ch)
 	}
 	return nil
 }
 
 func (col *column) asOperand(o *operand) *operand {
-	*o = operand{dtype: col.dtype, typeInfo: col.typeInfo, col: col}
+	*o = operand{dtype: col.Type, typeInfo: col.typeInfo, col: col}
 	return o
 }
 
@@ -66,7 +66,7 @@ func scalarOperand[T kernels.Number](o *operand, value T) *operand {
 }
 
 func checkBitmap(b Bitmap, rows int) error {
-	if rows < 0 || !b.covers(rows) {
+	if rows < 0 || !b.Covers(rows) {
 		return fmt.Errorf("%w: a bitmap of %d bytes does not hold %d rows at offset %d", arrow.ErrInvalid, len(b.Bytes), rows, b.Offset)
 	}
 	return nil
@@ -80,8 +80,8 @@ func (c *call) outputFor(dst []byte, size int) ([]byte, error) {
 	}
 	dst = dst[:size]
 	for _, col := range c.columns[:c.opened] {
-		for i := range col.chunks {
-			if ch := &col.chunks[i]; overlap(dst, ch.values) || overlap(dst, ch.bits.span(ch.rows)) || overlap(dst, ch.valid.span(ch.rows)) {
+		for i := range col.Chunks {
+			if ch := &col.Chunks[i]; overlap(dst, ch.Values) || overlap(dst, span(ch.Bits, ch.Rows)) || overlap(dst, span(ch.Valid, ch.Rows)) {
 				return nil, fmt.Errorf("%w: the output overlaps an input", arrow.ErrInvalid)
 			}
 		}
@@ -90,8 +90,8 @@ func (c *call) outputFor(dst []byte, size int) ([]byte, error) {
 }
 
 // span returns the bytes that hold b's first rows bits.
-func (b Bitmap) span(rows int) []byte {
-	if b.absent() {
+func span(b Bitmap, rows int) []byte {
+	if b.Absent() {
 		return nil
 	}
 	return b.Bytes[b.Offset>>3 : kernels.BitmapBytes(b.Offset+rows)]

@@ -6,6 +6,7 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 
+	"github.com/volley/volley/internal/data"
 	"github.com/volley/volley/internal/view"
 	"github.com/volley/volley/kernels"
 )
@@ -94,7 +95,7 @@ func FilterBits(config Config, dst []byte, bits, mask Bitmap, rows int) (kept in
 }
 
 func (c *call) filterInto(dst []byte, col *column, mask Bitmap) (int, error) {
-	selector, err := c.openBits(mask, col.rows)
+	selector, err := c.openBits(mask, col.Rows)
 	if err != nil {
 		return 0, err
 	}
@@ -107,7 +108,7 @@ func (c *call) filterInto(dst []byte, col *column, mask Bitmap) (int, error) {
 
 // selectInto makes dst the output for col, the call's first column, and runs a selection.
 func (c *call) selectInto(dst []byte, col *column, rows int, run func(cols []*column) error) (err error) {
-	out, size := output{rows: rows, isBitmap: col.layout == layoutBits}, rows*col.width
+	out, size := output{rows: rows, isBitmap: col.Layout == data.LayoutBits}, rows*col.Width
 	if out.isBitmap {
 		size = kernels.BitmapBytes(rows)
 	}
@@ -116,7 +117,7 @@ func (c *call) selectInto(dst []byte, col *column, rows int, run func(cols []*co
 	}
 	c.outputs = append(c.outputs, out)
 	if err = run(c.columns[:1]); out.isBitmap {
-		clearTrailingBits(out.values, rows)
+		kernels.ClearTrailingBits(out.values, rows)
 	}
 	return err
 }
@@ -149,7 +150,7 @@ func takeInto[I kernels.Integer](c *call, dst []byte, col *column, indices []I, 
 	if err != nil {
 		return err
 	}
-	return c.selectInto(dst, col, len(indices), func(cols []*column) error { return c.runTake(cols, col.rows, selector) })
+	return c.selectInto(dst, col, len(indices), func(cols []*column) error { return c.runTake(cols, col.Rows, selector) })
 }
 
 // CastValues converts each valid value as volley.Cast does, with or without
@@ -200,7 +201,7 @@ func compareInto[T kernels.Number](c *call, dst []byte, op Comparison, a []T, ri
 		return err
 	}
 	err = c.runComparison(out, nil, c.planComparison(op, col.asOperand(&c.operands[0]), right))
-	clearTrailingBits(out, len(a))
+	kernels.ClearTrailingBits(out, len(a))
 	return err
 }
 
@@ -232,7 +233,7 @@ func arithmeticInto[T kernels.Number](c *call, dst []T, op Operator, a []T, righ
 	if err := cmp.Or(err, op.check()); err != nil {
 		return err
 	}
-	c.arithmetic = arithmeticPlan{op, col.asOperand(&c.operands[0]), right, col.dtype, col.kind}
+	c.arithmetic = arithmeticPlan{op, col.asOperand(&c.operands[0]), right, col.Type, col.kind}
 	return c.runArithmetic(out, nil, &c.arithmetic)
 }
 
@@ -269,6 +270,6 @@ func (c *call) bitwiseInto(dst []byte, k *kernel[bitwiseFunc], a, b Bitmap, rows
 			k.pick(c)(out, bits, c.bits(right, p.start, p.end))
 		}
 	}
-	clearTrailingBits(dst, rows)
+	kernels.ClearTrailingBits(dst, rows)
 	return nil
 }

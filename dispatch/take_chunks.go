@@ -3,6 +3,7 @@ package dispatch
 import (
 	"math/bits"
 
+	"github.com/volley/volley/internal/data"
 	"github.com/volley/volley/internal/view"
 	"github.com/volley/volley/kernels"
 )
@@ -17,16 +18,16 @@ type locator struct {
 
 func newLocator(col *column) locator {
 	const bucketsPerChunk = 8
-	l := locator{shift: bits.Len(uint(col.rows / bucketsPerChunk / len(col.chunks)))}
-	l.starts = make([]int, 0, len(col.chunks)+1)
-	l.first = make([]int32, 0, col.rows>>l.shift+2)
-	for i := range col.chunks {
-		l.starts = append(l.starts, col.chunks[i].start)
-		for len(l.first) <= (col.chunks[i].end()-1)>>l.shift {
+	l := locator{shift: bits.Len(uint(col.Rows / bucketsPerChunk / len(col.Chunks)))}
+	l.starts = make([]int, 0, len(col.Chunks)+1)
+	l.first = make([]int32, 0, col.Rows>>l.shift+2)
+	for i := range col.Chunks {
+		l.starts = append(l.starts, col.Chunks[i].Start)
+		for len(l.first) <= (col.Chunks[i].End()-1)>>l.shift {
 			l.first = append(l.first, int32(i))
 		}
 	}
-	l.starts, l.first = append(l.starts, col.rows), append(l.first, int32(len(col.chunks)-1))
+	l.starts, l.first = append(l.starts, col.Rows), append(l.first, int32(len(col.Chunks)-1))
 	return l
 }
 
@@ -58,31 +59,31 @@ func (c *call) gatherChunks(col *column, out *output, indices []byte, kind kerne
 	} else {
 		locate(&col.locator, places, view.As[uint64](indices))
 	}
-	switch dst := out.values[start*col.width : end*col.width]; {
-	case col.layout == layoutBits:
-		gatherPlacedBits(bitRange(out.values, start, end), col.chunks, places, false)
-	case col.width == 1:
-		gatherPlaced[uint8](dst, col.chunks, places)
-	case col.width == 2:
-		gatherPlaced[uint16](dst, col.chunks, places)
-	case col.width == 4:
-		gatherPlaced[uint32](dst, col.chunks, places)
-	case col.width == 8:
-		gatherPlaced[uint64](dst, col.chunks, places)
+	switch dst := out.values[start*col.Width : end*col.Width]; {
+	case col.Layout == data.LayoutBits:
+		gatherPlacedBits(bitRange(out.values, start, end), col.Chunks, places, false)
+	case col.Width == 1:
+		gatherPlaced[uint8](dst, col.Chunks, places)
+	case col.Width == 2:
+		gatherPlaced[uint16](dst, col.Chunks, places)
+	case col.Width == 4:
+		gatherPlaced[uint32](dst, col.Chunks, places)
+	case col.Width == 8:
+		gatherPlaced[uint64](dst, col.Chunks, places)
 	default:
 		for i, p := range places {
-			copy(dst[i*col.width:(i+1)*col.width], col.chunks[p.chunk].values[p.row*col.width:])
+			copy(dst[i*col.Width:(i+1)*col.Width], col.Chunks[p.chunk].Values[p.row*col.Width:])
 		}
 	}
-	if col.nullable {
-		gatherPlacedBits(bitRange(out.valid, start, end), col.chunks, places, true)
+	if col.Nullable {
+		gatherPlacedBits(bitRange(out.valid, start, end), col.Chunks, places, true)
 	}
 }
 
 func gatherPlaced[T any](bytes []byte, chunks []chunk, places []place) {
 	dst := view.As[T](bytes)[:len(places)]
 	for i, p := range places {
-		dst[i] = view.As[T](chunks[p.chunk].values)[p.row]
+		dst[i] = view.As[T](chunks[p.chunk].Values)[p.row]
 	}
 }
 
@@ -90,11 +91,11 @@ func gatherPlacedBits(dst []byte, chunks []chunk, places []place, validity bool)
 	for i := range dst {
 		var packed byte
 		for shift, p := range places[8*i : min(8*i+8, len(places))] {
-			src, bit := &chunks[p.chunk].bits, byte(1)
+			src, bit := &chunks[p.chunk].Bits, byte(1)
 			if validity {
-				src = &chunks[p.chunk].valid
+				src = &chunks[p.chunk].Valid
 			}
-			if at := src.Offset + p.row; !src.absent() {
+			if at := src.Offset + p.row; !src.Absent() {
 				bit = src.Bytes[at>>3] >> (at & 7) & 1
 			}
 			packed |= bit << (shift & 7)

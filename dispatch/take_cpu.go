@@ -11,7 +11,7 @@ import (
 )
 
 func (cpu) take(c *call, cols []*column, rows int, indices *column) ([]data.Column, error) {
-	if _, err := c.newOutputs(cols, indices.rows, indices.nullable); err != nil {
+	if _, err := c.newOutputs(cols, indices.Rows, indices.Nullable); err != nil {
 		return nil, err
 	}
 	if err := c.runTake(cols, rows, indices); err != nil {
@@ -25,20 +25,20 @@ func (cpu) take(c *call, cols []*column, rows int, indices *column) ([]data.Colu
 // runTake fills c.outputs. With no columns it still checks the indices.
 func (c *call) runTake(cols []*column, rows int, indices *column) error {
 	j := takeJob{cols: cols, outputs: c.outputs, indices: indices, rows: rows, reach: rows, kind: kernels.Uint64}
-	if indices.width <= 4 {
+	if indices.Width <= 4 {
 		// Kernels read indices as unsigned, which makes the negative ones 2^31 or more.
 		if j.kind = kernels.Uint32; indices.kind.IsSigned() {
 			j.reach = int(min(int64(rows), math.MaxInt32+1))
 		}
 	}
 	for _, col := range cols {
-		if len(col.chunks) > 1 && col.layout != layoutOther {
+		if len(col.Chunks) > 1 && col.Layout != data.LayoutOther {
 			col.locator = newLocator(col)
 		}
 	}
 	const cacheLine = 64
 	lanes := max(len(cols), 1)
-	return runTasks(c, j, taskCount(indices.rows)*lanes, trafficOf(indices.rows, cacheLine*lanes))
+	return runTasks(c, j, taskCount(indices.Rows)*lanes, trafficOf(indices.Rows, cacheLine*lanes))
 }
 
 type takeJob struct {
@@ -55,11 +55,11 @@ func (j takeJob) run(c *call, task int) error {
 	out := &output{}
 	if len(j.cols) > 0 {
 		i := task % len(j.cols)
-		if task /= len(j.cols); j.cols[i].layout != layoutOther {
+		if task /= len(j.cols); j.cols[i].Layout != data.LayoutOther {
 			col, out = j.cols[i], &j.outputs[i]
 		}
 	}
-	start, end := taskRange(task, j.indices.rows)
+	start, end := taskRange(task, j.indices.Rows)
 	taskValid := c.validity(j.indices, start, end)
 	for p := c.pieces(start, end, staged, j.indices, nil); p.next(); {
 		valid, rows := bitRange(taskValid, p.start-start, p.end-start), p.end-p.start
@@ -77,7 +77,7 @@ func (j takeJob) run(c *call, task int) error {
 			return indexFault(p.start+done, j.indices.numberAt(p.start+done), j.rows)
 		}
 		if dst := bitRange(out.valid, p.start, p.end); dst != nil && valid != nil {
-			if col.nullable {
+			if col.Nullable {
 				bitmaps.and.pick(c)(dst, dst, valid)
 			} else {
 				copy(dst, valid)
@@ -91,9 +91,9 @@ func (j takeJob) run(c *call, task int) error {
 func (j takeJob) unsigned(c *call, start, end int, valid []byte) []byte {
 	indices, rows := c.values(j.indices, start, end), end-start
 	if valid != nil {
-		indices = c.withoutNulls(indices, valid, rows, j.indices.width, 0)
+		indices = c.withoutNulls(indices, valid, rows, j.indices.Width, 0)
 	}
-	if j.indices.width < 4 {
+	if j.indices.Width < 4 {
 		wide := c.scratch(4 * rows)
 		byKind[j.indices.kind].cast[kernels.Int32][0].pick(c)(wide, indices, rows)
 		return wide
@@ -122,7 +122,7 @@ func takeNothing(col *column, out *output, indices, valid []byte, kind kernels.K
 	if out.isBitmap {
 		clear(bitRange(out.values, start, end))
 	} else if col != nil {
-		clear(out.values[start*col.width : end*col.width])
+		clear(out.values[start*col.Width : end*col.Width])
 	}
 	return end - start
 }
@@ -130,31 +130,31 @@ func takeNothing(col *column, out *output, indices, valid []byte, kind kernels.K
 // gather is a checked kernel that writes rows [start, end) of out.
 func (j takeJob) gather(c *call, col *column, out *output, indices []byte, start, end int) int {
 	rows, slot := end-start, indexSlot(j.kind.Size())
-	ch, k := &col.chunks[0], kernelsOfWidth(col.width)
-	dst := out.values[start*col.width : end*col.width]
+	ch, k := &col.Chunks[0], kernelsOfWidth(col.Width)
+	dst := out.values[start*col.Width : end*col.Width]
 
 	var done int
-	if len(col.chunks) == 1 && k != nil {
-		done = k.take[slot].pick(c)(dst, ch.values[:j.reach*col.width], indices)
+	if len(col.Chunks) == 1 && k != nil {
+		done = k.take[slot].pick(c)(dst, ch.Values[:j.reach*col.Width], indices)
 	} else {
 		done = j.inRange(c, indices)
 	}
 	switch {
 	case done < rows:
 		return done
-	case len(col.chunks) > 1:
+	case len(col.Chunks) > 1:
 		c.gatherChunks(col, out, indices, j.kind, start, end)
 		return rows
-	case col.layout == layoutBits:
-		bitmaps.take[slot].pick(c)(bitRange(out.values, start, end), ch.bits.Bytes, ch.bits.Offset, indices)
-	case k != nil || col.width == 0:
+	case col.Layout == data.LayoutBits:
+		bitmaps.take[slot].pick(c)(bitRange(out.values, start, end), ch.Bits.Bytes, ch.Bits.Offset, indices)
+	case k != nil || col.Width == 0:
 	case j.kind == kernels.Uint32:
-		kernels.TakeBytes(dst, ch.values, view.As[uint32](indices), col.width)
+		kernels.TakeBytes(dst, ch.Values, view.As[uint32](indices), col.Width)
 	default:
-		kernels.TakeBytes(dst, ch.values, view.As[uint64](indices), col.width)
+		kernels.TakeBytes(dst, ch.Values, view.As[uint64](indices), col.Width)
 	}
-	if col.nullable {
-		bitmaps.take[slot].pick(c)(bitRange(out.valid, start, end), ch.valid.Bytes, ch.valid.Offset, indices)
+	if col.Nullable {
+		bitmaps.take[slot].pick(c)(bitRange(out.valid, start, end), ch.Valid.Bytes, ch.Valid.Offset, indices)
 	}
 	return rows
 }

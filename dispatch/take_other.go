@@ -13,28 +13,28 @@ import (
 // takeOther has arrow-go take from a layout that is not fixed-width. The indices
 // are int64 and in range.
 func (c *call) takeOther(col *column, indices arrow.Array) (data.Column, error) {
-	if hasViews(col.dtype) {
+	if hasViews(col.Type) {
 		// arrow-go would panic on these, in a goroutine of its own.
-		return nil, unsupported(col.dtype)
+		return nil, unsupported(col.Type)
 	}
-	if col.rows == 0 {
-		nulls := array.MakeArrayOfNull(c.mem, col.dtype, indices.Len())
+	if col.Rows == 0 {
+		nulls := array.MakeArrayOfNull(c.mem, col.Type, indices.Len())
 		c.own(nulls)
 		return nulls, nil
 	}
-	arrays := make([]arrow.Array, len(col.chunks))
-	for i := range col.chunks {
-		if err := validate(col.chunks[i].array); err != nil {
+	arrays := make([]arrow.Array, len(col.Chunks))
+	for i := range col.Chunks {
+		if err := validate(col.Chunks[i].Array); err != nil {
 			return nil, err
 		}
-		arrays[i] = array.NewSlice(col.chunks[i].array, 0, int64(col.chunks[i].rows))
+		arrays[i] = array.NewSlice(col.Chunks[i].Array, 0, int64(col.Chunks[i].Rows))
 		c.own(arrays[i])
 	}
 	values := arrays[0]
 	if len(arrays) > 1 {
 		joined, err := array.Concatenate(arrays, c.mem)
 		if err != nil {
-			return nil, fmt.Errorf("%w: joining %s chunks: %w", arrow.ErrInvalid, col.dtype, err)
+			return nil, fmt.Errorf("%w: joining %s chunks: %w", arrow.ErrInvalid, col.Type, err)
 		}
 		c.own(joined)
 		values = joined
@@ -48,7 +48,7 @@ func (c *call) takeOther(col *column, indices arrow.Array) (data.Column, error) 
 }
 
 func hasViews(dtype arrow.DataType) bool {
-	switch t := storageOf(dtype).(type) {
+	switch t := data.StorageOf(dtype).(type) {
 	case arrow.BinaryViewDataType:
 		return true
 	case *arrow.DictionaryType:

@@ -87,14 +87,6 @@ func unitOf(tick int64) arrow.TimeUnit {
 	return unit
 }
 
-// storageOf returns the type whose layout holds dtype's values.
-func storageOf(dtype arrow.DataType) arrow.DataType {
-	for dtype.ID() == arrow.EXTENSION {
-		dtype = dtype.(arrow.ExtensionType).StorageType()
-	}
-	return dtype
-}
-
 // promote returns the kind in which arrow-go does arithmetic on a and b.
 func promote(a, b kernels.Kind) kernels.Kind {
 	if a > b {

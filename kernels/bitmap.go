@@ -103,3 +103,10 @@ func FillNulls[T Integer](dst, src []T, valid []byte, fill T) {
 		}
 	}
 }
+
+// ClearTrailingBits zeroes the bits after the last row, in its byte.
+func ClearTrailingBits(bitmap []byte, rows int) {
+	if rows&7 != 0 {
+		bitmap[rows>>3] &= 1<<(rows&7) - 1
+	}
+}

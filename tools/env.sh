@@ -15,3 +15,21 @@ conda_tools() {
 }
 
 python_tools() { conda_tools python python=3.12 pyarrow polars ruff mypy; }
+
+# The PTX is built with the oldest CUDA 12, so that every driver since can load it.
+cuda_tools() {
+	conda_tools cuda12 cuda-version=12.0 cuda-nvcc-tools cuda-nvcc-dev_linux-64 cuda-cudart-dev_linux-64 \
+		cuda-driver-dev_linux-64 cuda-cccl_linux-64
+}
+
+# cuda_headers prints the folder that holds cuda.h: the installed toolkit's, or else a fetched one's.
+cuda_headers() {
+	local folder
+	for folder in ${CUDA_HOME:+"$CUDA_HOME/include" "$CUDA_HOME/targets/x86_64-linux/include"} /usr/local/cuda/include /usr/include; do
+		if [ -f "$folder/cuda.h" ]; then
+			echo "$folder"
+			return
+		fi
+	done
+	folder=$(cuda_tools) && echo "$folder/targets/x86_64-linux/include"
+}

@@ -16,6 +16,7 @@ import (
 
 	"github.com/volley/volley/bench"
 	"github.com/volley/volley/dispatch"
+	"github.com/volley/volley/gpu"
 )
 
 // maxRows keeps the largest generated case, with every contestant's result, near 16 GB.
@@ -29,6 +30,7 @@ type benchOptions struct {
 	race                             bench.Race
 	rows                             []int
 	ops                              []string
+	onGPU                            bool
 	match, allocator, python, format string
 }
 
@@ -45,6 +47,9 @@ func newBenchCommand() *cobra.Command {
 			if len(files) > 0 && cmd.Flags().Changed("rows") {
 				return errors.New("--rows is for generated data; a file is raced at its own length")
 			}
+			if o.onGPU && !cmd.Flags().Changed("rows") {
+				o.rows = []int{maxRows}
+			}
 			return o.run(cmd.Context(), files, cmd.OutOrStdout(), cmd.ErrOrStderr())
 		},
 	}
@@ -55,6 +60,7 @@ func newBenchCommand() *cobra.Command {
 	flags.IntVar(&o.race.Threads, "threads", 1, "threads for each contestant; 0 means all cores")
 	flags.StringVar(&o.allocator, "allocator", "pool", "where Go contestants allocate: pool or default")
 	flags.StringVar(&o.python, "peers", "", "also race pyarrow and Polars, in this `PYTHON` interpreter")
+	flags.BoolVar(&o.onGPU, "gpu", false, "race on data that is on the first GPU, by default 2^28 rows; --peers then means CuPy and PyTorch")
 	flags.StringVar(&o.format, "format", "table", "table, json or benchstat")
 	flags.IntVar(&o.race.Samples, "samples", 9, "turns for each contestant in each case")
 	flags.DurationVar(&o.race.SampleTime, "sample-time", 2*time.Millisecond, "least length of a turn")
@@ -92,8 +98,12 @@ func (o *benchOptions) cases(ctx context.Context, files []string) (cases []bench
 			return nil, err
 		}
 	} else {
+		generate := bench.Generated
+		if o.onGPU {
+			generate = bench.GeneratedForGPU
+		}
 		for _, rows := range o.rows {
-			cases = append(cases, bench.Generated(rows)...)
+			cases = append(cases, generate(rows)...)
 		}
 	}
 	cases = slices.DeleteFunc(cases, func(c bench.Case) bool {
@@ -105,28 +115,68 @@ func (o *benchOptions) cases(ctx context.Context, files []string) (cases []bench
 	return cases, nil
 }
 
+// newRace enters every contestant but Python's.
+func (o *benchOptions) newRace() (bench.Race, error) {
+	race := o.race
+	race.Pool = o.allocator == "pool"
+	chosen, err := dispatch.Backend("").Resolve()
+	if err != nil {
+		return race, err
+	}
+	if o.onGPU {
+		devices, err := gpu.Devices()
+		if err != nil {
+			return race, err
+		}
+		race.Device, race.Subject = devices[0], bench.VolleyGPU(devices[0])
+		race.Threads, race.Others = 0, []bench.Contestant{bench.Volley(fastestCPU())}
+	} else {
+		race.Subject, race.Peers = bench.Volley(chosen), []bench.Contestant{bench.ArrowGo(), bench.ArrowGoMath()}
+		for _, other := range slices.Backward(dispatch.CPUBackends()) {
+			if other != chosen {
+				race.Others = append(race.Others, bench.Volley(other))
+			}
+		}
+	}
+	if o.onGPU || chosen == dispatch.CUDA {
+		devices, _ := gpu.Devices()
+		race.CheckOnly = devices[0].Name() == standInName
+	}
+	return race, nil
+}
+
+// standInName is the device of the test driver, whose speed means nothing.
+const standInName = "Volley stand-in"
+
+func fastestCPU() dispatch.Backend {
+	backends := dispatch.CPUBackends()
+	return backends[len(backends)-1]
+}
+
+func (o *benchOptions) startPython(ctx context.Context) (*bench.Python, error) {
+	if o.onGPU {
+		return bench.StartGPUPython(ctx, o.python)
+	}
+	return bench.StartPython(ctx, o.python, o.race.Threads)
+}
+
 func (o *benchOptions) run(ctx context.Context, files []string, out, progress io.Writer) (err error) {
 	if err := o.check(); err != nil {
 		return err
 	}
-	chosen, err := dispatch.Backend("").Resolve()
+	race, err := o.newRace()
 	if err != nil {
 		return err
 	}
+	race.Progress = showProgress(progress)
 	cases, err := o.cases(ctx, files)
 	if err != nil {
 		return err
 	}
 
-	race := o.race
-	race.Pool, race.Progress = o.allocator == "pool", showProgress(progress)
-	race.Subject, race.Peers = bench.Volley(chosen), []bench.Contestant{bench.ArrowGo(), bench.ArrowGoMath()}
-	if chosen != dispatch.Go {
-		race.Others = []bench.Contestant{bench.Volley(dispatch.Go)}
-	}
 	var versions map[string]string
 	if o.python != "" {
-		python, startErr := bench.StartPython(ctx, o.python, race.Threads)
+		python, startErr := o.startPython(ctx)
 		if startErr != nil {
 			return fmt.Errorf("--peers: %w", startErr)
 		}

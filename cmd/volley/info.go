@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/volley/volley/dispatch"
+	"github.com/volley/volley/gpu"
 )
 
 func newInfoCommand() *cobra.Command {
@@ -39,6 +40,10 @@ func describeMachine(chosen dispatch.Backend) string {
 			state = "unavailable: " + status.Missing
 		}
 		fmt.Fprintf(&out, "  %-7s %s\n", status.Backend, state)
+	}
+	devices, _ := gpu.Devices() // the backend's line says why there are none
+	for i, device := range devices {
+		fmt.Fprintf(&out, "gpu %d:    %s, %.0f GiB\n", i, device.Name(), float64(device.Memory())/(1<<30))
 	}
 	return out.String()
 }

@@ -62,6 +62,14 @@ func TestBenchOnARealFile(t *testing.T) {
 	}
 }
 
+func TestBenchOnTheStandInChecksAnswersAndTimesNothing(t *testing.T) {
+	sample.StandIn(t)
+	out, err := execute("bench", "--gpu", "--rows", "20001")
+	if err != nil || strings.Count(out, "agrees") != 20 || strings.Contains(out, "GB/s;") || !strings.Contains(out, "nothing was timed") {
+		t.Fatalf("%v\n%s", err, out)
+	}
+}
+
 func TestBenchRefusesBadInput(t *testing.T) {
 	file := func(contents string) string {
 		path := filepath.Join(t.TempDir(), "data.arrow")

@@ -98,6 +98,9 @@ func (s *suite) checkFloatSum(m model) {
 		s.Fatalf("the sum is %v, want %v", got, want)
 	}
 
+	if s.device != nil {
+		return // only the CPU backends promise the same bits
+	}
 	portable := s.floatSum(volley.WithThreads(volley.WithBackend(s.ctx, "go"), 1), s.array(m))
 	if math.Float64bits(got) != math.Float64bits(portable) {
 		s.Fatalf("the sum is %x, but %x on one thread of the portable backend with another layout", got, portable)

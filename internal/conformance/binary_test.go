@@ -9,6 +9,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/compute"
 
 	"github.com/volley/volley"
+	"github.com/volley/volley/gpu"
 	"github.com/volley/volley/internal/sample"
 )
 
@@ -41,18 +42,21 @@ func (s *suite) checkBinary(op binaryFunc, left, right any, l, r model, dtype ar
 	}
 	got, err := op(s.ctx, left, right)
 	s.expect(want, arrow.ErrInvalid, got, err)
-	if _, chunked := got.(*arrow.Chunked); err == nil && chunked != (isChunked(left) || isChunked(right)) {
+	if err == nil && rankOf(got) != max(rankOf(left), rankOf(right)) {
 		s.Fatalf("%T and %T gave %T", left, right, got)
 	}
 	return want.faults
 }
 
-func isChunked(operand any) bool {
+// rankOf orders the kinds of operand by which decides the kind of a result.
+func rankOf(operand any) int {
 	switch operand.(type) {
+	case *gpu.Array:
+		return 2
 	case *arrow.Chunked, *arrow.Column:
-		return true
+		return 1
 	}
-	return false
+	return 0
 }
 
 var comparisons = []struct {

@@ -18,6 +18,7 @@ import (
 
 	"github.com/volley/volley"
 	"github.com/volley/volley/dispatch"
+	"github.com/volley/volley/gpu"
 	"github.com/volley/volley/internal/guard"
 	"github.com/volley/volley/internal/sample"
 	"github.com/volley/volley/kernels"
@@ -34,6 +35,19 @@ func TestExpectedBackend(t *testing.T) {
 	}
 }
 
+// TestExpectedBackendsAreAvailable keeps a run from passing by skipping a backend.
+func TestExpectedBackendsAreAvailable(t *testing.T) {
+	wanted := strings.Fields(os.Getenv("VOLLEY_EXPECT_AVAILABLE"))
+	if len(wanted) == 0 {
+		t.Skip("VOLLEY_EXPECT_AVAILABLE is not set")
+	}
+	for _, backend := range wanted {
+		if _, err := dispatch.Backend(backend).Resolve(); err != nil {
+			t.Error(err)
+		}
+	}
+}
+
 var arena guard.Arena
 
 // hostileAllocator hands out junk beside an unreadable page.
@@ -47,6 +61,7 @@ type suite struct {
 	sample.Source
 	ctx     context.Context
 	backend dispatch.Backend
+	device  *gpu.Device // on the backend cuda
 	mem     *memory.CheckedAllocator
 	held    []volley.Data
 }
@@ -55,6 +70,9 @@ func onEachBackend(t *testing.T, test func(s *suite)) {
 	for _, backend := range dispatch.Backends() {
 		t.Run(string(backend), func(t *testing.T) {
 			s := &suite{T: t, Source: sample.New(t), backend: backend}
+			if backend == dispatch.CUDA {
+				s.device = sample.GPU(t)
+			}
 			s.use(memory.DefaultAllocator)
 			test(s)
 			s.endRound()
@@ -71,6 +89,10 @@ func (s *suite) use(mem memory.Allocator) {
 func (s *suite) rounds(full int, property func()) {
 	s.use(hostileAllocator{memory.DefaultAllocator})
 	for range sample.Rounds(full) {
+		if s.device != nil {
+			// Uncached memory is exactly as long as it must be; cached memory is dirty.
+			s.device.SetCacheLimit(sample.Pick[int64](s.Source, 0, 1<<30, 1<<30))
+		}
 		property()
 		s.endRound()
 	}
@@ -83,6 +105,9 @@ func (s *suite) endRound() {
 	s.held = s.held[:0]
 	if s.mem.AssertSize(s, 0); s.Failed() {
 		s.FailNow()
+	}
+	if s.device != nil && s.device.Counters().BytesInUse != 0 {
+		s.Fatalf("%d bytes of device memory leaked", s.device.Counters().BytesInUse)
 	}
 	arena.Reset()
 }
@@ -97,6 +122,9 @@ func hold[T volley.Data](s *suite, d T) T {
 func (s *suite) length() int {
 	if s.IntN(60) == 0 {
 		return s.Rows(9000)
+	}
+	if s.device != nil && s.IntN(15) == 0 {
+		return s.Rows(20000) // a GPU kernel's tile is up to 8,192 rows
 	}
 	return s.Rows(300)
 }
@@ -172,7 +200,24 @@ func (s *suite) chunked(m model) *arrow.Chunked {
 	return hold(s, arrow.NewChunked(m.dtype, chunks))
 }
 
+// resident uploads a model, as a slice of a longer array.
+func (s *suite) resident(m model) *gpu.Array {
+	before, after := s.model(m.dtype, sample.Pick(s.Source, 0, 0, 32, s.IntN(70))), s.model(m.dtype, s.IntN(3))
+	whole, err := gpu.Upload(s.ctx, s.hostColumn(model{m.dtype, slices.Concat(before.rows, m.rows, after.rows)}))
+	s.ok(err)
+	slice, err := hold(s, whole).Slice(len(before.rows), len(before.rows)+len(m.rows))
+	s.ok(err)
+	return hold(s, slice)
+}
+
 func (s *suite) column(m model) volley.Column {
+	if s.device != nil && s.IntN(2) == 0 {
+		return s.resident(m)
+	}
+	return s.hostColumn(m)
+}
+
+func (s *suite) hostColumn(m model) volley.Column {
 	switch s.IntN(6) {
 	case 0, 1:
 		return s.chunked(m)
@@ -210,6 +255,12 @@ func chunksOf(col volley.Column) []arrow.Array {
 		return col.Chunks()
 	case *arrow.Column:
 		return col.Data().Chunks()
+	case *gpu.Array:
+		downloaded, err := col.Download(context.Background())
+		if err != nil {
+			panic(err)
+		}
+		return []arrow.Array{downloaded}
 	}
 	return []arrow.Array{col.(arrow.Array)}
 }

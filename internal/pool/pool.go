@@ -45,8 +45,8 @@ type block struct {
 // New returns a pool that holds at most limit bytes of idle buffers.
 func New(limit int64) *Pool { return &Pool{limit: limit} }
 
-// classOf returns the smallest class that holds size bytes, and its capacity.
-func classOf(size int) (index, capacity int) {
+// ClassOf returns the smallest class that holds size bytes, and its capacity.
+func ClassOf(size int) (index, capacity int) {
 	last := uint(max(size, 1) - 1)
 	shift := max(bits.Len(last)-classBits-1, bits.Len(Alignment-1))
 	step := int(last >> shift)
@@ -76,7 +76,7 @@ func (p *Pool) Reallocate(size int, b []byte) []byte {
 
 // Free takes back a buffer from Allocate or Reallocate. Nothing may use it afterwards.
 func (p *Pool) Free(b []byte) {
-	if _, capacity := classOf(cap(b)); cap(b) == capacity && misalignment(b) == 0 {
+	if _, capacity := ClassOf(cap(b)); cap(b) == capacity && misalignment(b) == 0 {
 		p.put(&block{p, b[:capacity]})
 	}
 }
@@ -94,8 +94,22 @@ func NewDirtyBuffer(mem memory.Allocator, size int) *memory.Buffer {
 	return memory.NewBufferWithAllocator(mem.Allocate(size), mem)
 }
 
+// Padded rounds a size up to Arrow's padding.
+func Padded(size int) int { return (size + Alignment - 1) &^ (Alignment - 1) }
+
+// NewPaddedBuffer is NewDirtyBuffer with zeroed padding after the size bytes.
+func NewPaddedBuffer(mem memory.Allocator, size int) *memory.Buffer {
+	if size == 0 {
+		return memory.NewBufferBytes([]byte{})
+	}
+	buffer := NewDirtyBuffer(mem, Padded(size))
+	clear(buffer.Buf()[size:])
+	buffer.ResizeNoShrink(size)
+	return buffer
+}
+
 func (p *Pool) get(size int) (b *block, reused bool) {
-	index, capacity := classOf(size)
+	index, capacity := ClassOf(size)
 	if b := p.pop(index); b != nil {
 		return b, true
 	}
@@ -125,7 +139,7 @@ func (p *Pool) put(b *block) {
 	if !p.reserve(int64(len(b.bytes))) {
 		return
 	}
-	index, _ := classOf(len(b.bytes))
+	index, _ := ClassOf(len(b.bytes))
 	c := &p.classes[index]
 	c.Lock()
 	c.blocks = append(c.blocks, b)

@@ -1,14 +1,10 @@
-"""Times pyarrow and Polars for the Go harness.
+"""Times pyarrow and Polars.
 
-Each line of standard input is a JSON request, answered by one line of JSON.
 Arrays travel as Arrow IPC files. The first argument limits the threads.
 """
 
-import json
 import os
 import sys
-import time
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -18,8 +14,7 @@ os.environ["POLARS_MAX_THREADS"] = sys.argv[1]  # read when Polars is imported
 import polars as pl
 import pyarrow as pa
 import pyarrow.compute as pc
-
-Call = Callable[[], Any]
+from serve import Call, Reply, nanoseconds, serve
 
 # A call on this many rows is all overhead, yet too long for a one-row shortcut.
 OVERHEAD_ROWS = 8
@@ -141,24 +136,15 @@ def write(path: str, result: Any) -> None:
         writer.write_batch(batch)
 
 
-def nanoseconds(call: Call, calls: int) -> int:
-    start = time.perf_counter_ns()
-    for _ in range(calls):
-        call()
-    return time.perf_counter_ns() - start
-
-
 class Server:
     def __init__(self) -> None:
         self.given = Input("", None, None, None, None)
         self.calls: dict[str, tuple[Call, Call]] = {}
 
-    def versions(self) -> dict[str, Any]:
+    def versions(self) -> Reply:
         return {"versions": {"pyarrow": pa.__version__, "polars": pl.__version__}}
 
-    def load(
-        self, op: str, values: str, other: str, scalar: str, to: str
-    ) -> dict[str, Any]:
+    def load(self, op: str, values: str, other: str, scalar: str, to: str) -> Reply:
         self.calls.clear()
         self.given = Input(
             op,
@@ -169,13 +155,13 @@ class Server:
         )
         return {}
 
-    def prepare(self, peer: str, answer: str) -> dict[str, Any]:
+    def prepare(self, peer: str, answer: str) -> Reply:
         make_call, less_work = PEERS[peer]
         self.calls[peer] = make_call(self.given), make_call(self.given.shortened())
         write(answer, self.calls[peer][0]())
         return {"lessWork": less_work(self.given)}
 
-    def time(self, peer: str, calls: int) -> dict[str, Any]:
+    def time(self, peer: str, calls: int) -> Reply:
         call, overhead = self.calls[peer]
         overhead()
         least = min(nanoseconds(overhead, max(calls // 4, 1)) for _ in range(3))
@@ -185,17 +171,6 @@ class Server:
         }
 
 
-def main() -> None:
-    pa.set_cpu_count(int(sys.argv[1]))
-    server = Server()
-    for line in sys.stdin:
-        request = json.loads(line)
-        try:
-            reply = getattr(server, request.pop("do"))(**request)
-        except (pa.ArrowException, pl.exceptions.PolarsError) as error:
-            reply = {"error": str(error)}
-        print(json.dumps(reply), flush=True)
-
-
 if __name__ == "__main__":
-    main()
+    pa.set_cpu_count(int(sys.argv[1]))
+    serve(Server(), (pa.ArrowException, pl.exceptions.PolarsError))

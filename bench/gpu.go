@@ -1,0 +1,124 @@
+package bench
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/memory"
+
+	"github.com/volley/volley"
+	"github.com/volley/volley/gpu"
+)
+
+// GeneratedForGPU returns a few null-free cases of sum, filter, take and cast,
+// which is what CuPy and PyTorch can race.
+func GeneratedForGPU(rows int) []Case {
+	g := generator{rows: rows}
+	for _, t := range []arrow.DataType{i32, i64, f32, f64} {
+		g.unary(Sum, t)
+	}
+	g.filter(i32, 50)
+	g.filter(f64, 50)
+	g.filter(f32, 10)
+	g.add(Take, f32, " random", func(d draw, in *Input) { in.Other = d.randomIndices() })
+	g.cast(i64, i32)
+	g.cast(i32, f64)
+	return g.cases
+}
+
+// VolleyGPU returns Volley on inputs that are already on a device. Each call
+// waits for the device, and leaves its result there.
+func VolleyGPU(device *gpu.Device) Contestant { return residentContestant{device} }
+
+type residentContestant struct{ device *gpu.Device }
+
+func (residentContestant) Name() string { return "volley-cuda" }
+
+func (r residentContestant) Prepare(ctx context.Context, in Input) (entry *Entry, err error) {
+	ctx = gpu.WithDevice(ctx, r.device)
+	stream, err := r.device.DefaultStream()
+	if err != nil {
+		return nil, err
+	}
+	var resident [2]volley.Column
+	release := func() {
+		for _, col := range resident {
+			if col != nil {
+				col.Release()
+			}
+		}
+	}
+	for i, host := range []arrow.Array{in.Values, in.Other} {
+		if host != nil {
+			uploaded, err := gpu.Upload(ctx, host)
+			if err != nil {
+				release()
+				return nil, err
+			}
+			resident[i] = uploaded
+		}
+	}
+	entry, err = prepareVolley(ctx, func(ctx context.Context) Call {
+		call := volleyCall(ctx, in, resident[0], resident[1])
+		return func() (any, error) {
+			result, err := call()
+			return result, cmp.Or(err, stream.Synchronize())
+		}
+	})
+	if err != nil {
+		release()
+		return nil, err
+	}
+	entry.Close = release
+	return entry, nil
+}
+
+// StartGPUPython starts an interpreter that has CuPy and PyTorch. They use its
+// first CUDA device, and their times include Python's overhead.
+func StartGPUPython(ctx context.Context, interpreter string) (*Python, error) {
+	return startPython(ctx, interpreter, "gpu.py", rawFiles{}, []string{"cupy", "torch"})
+}
+
+// rawFiles carries arrays without pyarrow.
+type rawFiles struct{}
+
+func (rawFiles) send(folder string, in Input) (request, error) {
+	r := request{}
+	if in.To != nil {
+		r["to"] = in.To.Name()
+	}
+	for name, values := range map[string]arrow.Array{"values": in.Values, "other": in.Other} {
+		if values == nil {
+			continue
+		}
+		if values.NullN() > 0 || values.Data().Offset() > 0 || values.Len() == 0 {
+			return nil, fmt.Errorf("%w: nulls, slices and empty arrays", errors.ErrUnsupported)
+		}
+		path := filepath.Join(folder, name)
+		if err := os.WriteFile(path, values.Data().Buffers()[1].Bytes()[:bytesOf(values)], 0o600); err != nil {
+			return nil, err
+		}
+		r[name] = request{"path": path, "type": values.DataType().Name(), "rows": values.Len()}
+	}
+	return r, nil
+}
+
+func (rawFiles) receive(path string, prepared reply) (arrow.Array, error) {
+	contents, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	for _, t := range numberTypes {
+		if t.Name() == prepared.Type {
+			rows := len(contents) / t.(arrow.FixedWidthDataType).Bytes()
+			return array.MakeFromData(array.NewData(t, rows, []*memory.Buffer{nil, memory.NewBufferBytes(contents)}, nil, 0, 0)), nil
+		}
+	}
+	return nil, fmt.Errorf("the answer has type %s", prepared.Type)
+}

@@ -1,0 +1,4 @@
+#include "arithmetic.cuh"
+
+#define ADD(T) ARITHMETIC(add, Add, T)
+KINDS(ADD)

@@ -1,0 +1,62 @@
+// Operations on bitmaps, and the second launch of every reduction.
+#include "reduce.cuh"
+
+INLINE uint32 choose(uint32 selector, uint32 ifSet, uint32 ifClear) { return (selector & ifSet) | (~selector & ifClear); }
+
+// lookUp applies a truth table of INPUTS inputs to each of 32 rows.
+template <int INPUTS> INLINE uint32 lookUp(uint32 table, const uint32* inputs) {
+  if constexpr (INPUTS == 0) return 0u - (table & 1);
+  else return choose(inputs[INPUTS - 1], lookUp<INPUTS - 1>(table >> (1 << (INPUTS - 1)), inputs), lookUp<INPUTS - 1>(table, inputs));
+}
+
+// combine_bits computes any function of up to four bitmaps: a row's result is bit
+// a + 2b + 4c + 8d of table.
+KERNEL combine_bits(uint32* dst, BITS(a), BITS(b), BITS(c), BITS(d), int64 rows, uint64 table) {
+  for (int64 i = threadInGrid(); 32 * i < rows; i += threadsInGrid()) {
+    const uint32 inputs[] = {AS_BITS(a).word(i, rows), AS_BITS(b).word(i, rows), AS_BITS(c).word(i, rows), AS_BITS(d).word(i, rows)};
+    dst[i] = lookUp<4>(uint32(table), inputs) & Bits{}.word(i, rows);
+  }
+}
+
+// count_bits counts the rows that are set in both bitmaps.
+KERNEL count_bits(Partial* partials, BITS(a), BITS(b), int64 rows) {
+  uint64 count = 0;
+  for (int64 i = threadInGrid(); 32 * i < rows; i += threadsInGrid()) {
+    count += __popc(AS_BITS(a).word(i, rows) & AS_BITS(b).word(i, rows));
+  }
+  reduceBlock<AddIntegers>(partials, {count, 0});
+}
+
+template <class T> struct Expand {
+  T* dst;
+  Bits bits;
+  T one;
+
+  template <int N> INLINE uint32 load(int64 row) const { return bits.at(row, N); }
+  template <int N> INLINE void apply(int64 row, uint32 set, bool live) const {
+    Pack<T, N> out;
+#pragma unroll
+    for (int i = 0; i < N; i++) out.at[i] = set >> i & 1 ? one : T(0);
+    if (live) storePack(dst, row, out);
+  }
+};
+
+// expand_bits stores one for each set bit, and zero for each other.
+#define EXPAND(width)                                                                 \
+  KERNEL expand_bits_##width(uint##width* dst, BITS(bits), int64 rows, uint64 one) {  \
+    Expand<uint##width> body{dst, AS_BITS(bits), uint##width(one)};                   \
+    sweep<packRows<uint##width>, 2>(rows, true, body);                                \
+  }
+EXPAND(8) EXPAND(16) EXPAND(32) EXPAND(64)
+
+template <class Join> INLINE void joinPartials(Partial* total, const Partial* partials, int64 count) {
+  Partial mine{};
+#pragma unroll 4
+  for (int64 i = threadIdx.x; i < count; i += THREADS) mine = Join::join(mine, partials[i]);
+  reduceBlock<Join>(total, mine);
+}
+
+// These run as one block.
+KERNEL join_integers(Partial* total, const Partial* partials, int64 count) { joinPartials<AddIntegers>(total, partials, count); }
+KERNEL join_floats(Partial* total, const Partial* partials, int64 count) { joinPartials<AddFloats>(total, partials, count); }
+KERNEL join_greatest(Partial* total, const Partial* partials, int64 count) { joinPartials<KeepGreatest>(total, partials, count); }

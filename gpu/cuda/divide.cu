@@ -1,0 +1,4 @@
+#include "arithmetic.cuh"
+
+#define DIVIDE(T) ARITHMETIC(divide, Divide, T)
+KINDS(DIVIDE)

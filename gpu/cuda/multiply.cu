@@ -1,0 +1,4 @@
+#include "arithmetic.cuh"
+
+#define MULTIPLY(T) ARITHMETIC(multiply, Multiply, T)
+KINDS(MULTIPLY)

@@ -1,0 +1,4 @@
+#include "arithmetic.cuh"
+
+#define SUBTRACT(T) ARITHMETIC(subtract, Subtract, T)
+KINDS(SUBTRACT)

@@ -1,0 +1,33 @@
+package gpu_test
+
+import (
+	"fmt"
+	"os"
+	"testing"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/memory"
+
+	"github.com/volley/volley"
+)
+
+// TestMoreRowsThanThirtyTwoBitsCount needs 14 GB of device memory.
+func TestMoreRowsThanThirtyTwoBitsCount(t *testing.T) {
+	if os.Getenv("VOLLEY_TEST_HUGE") == "" {
+		t.Skip("VOLLEY_TEST_HUGE is not set")
+	}
+	f := newFixture(t)
+	past := int64(1) << 32
+	bytes := make([]byte, past+100)
+	bytes[7], bytes[past+7], bytes[past+99] = 1, 2, 200
+	values := f.upload(array.MakeFromData(array.NewData(arrow.PrimitiveTypes.Uint8, len(bytes), []*memory.Buffer{nil, memory.NewBufferBytes(bytes)}, nil, 0, 0)))
+
+	kept := keep(f, must(volley.Filter(f.ctx, values, keep(f, must(volley.Greater(f.ctx, values, 0))))))
+	indices := must(volley.Add(background, counting(8, 0), past))
+	got := fmt.Sprint(must(volley.Sum(f.ctx, values)), keep(f, must(kept.Download(f.ctx))), must(volley.Max(f.ctx, keep(f, must(volley.Take(f.ctx, values, indices))))),
+		errorOf(volley.Cast(f.ctx, values, arrow.PrimitiveTypes.Int8)))
+	if want := "203 [1 2 200] 2 volley: cast: invalid: row 4294967395: value 200 is out of range for int8"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
