@@ -18,9 +18,11 @@ type Backend string
 
 // The backends.
 const (
-	Go   Backend = "go"
-	AVX2 Backend = "avx2"
-	CUDA Backend = "cuda"
+	Go     Backend = "go"
+	AVX2   Backend = "avx2"
+	AVX512 Backend = "avx512"
+	NEON   Backend = "neon"
+	CUDA   Backend = "cuda"
 )
 
 // A tier is a backend's place in the backends table.
@@ -28,15 +30,18 @@ type tier uint8
 
 const (
 	tierGo tier = iota
+	tierNEON
 	tierAVX2
+	tierAVX512
 	tierCUDA
 	tierCount
 )
 
 type backend struct {
-	name    Backend
-	base    tier   // serves the kernels that this backend has no version of
-	missing string // why it cannot run here, or empty
+	name       Backend
+	base       tier   // serves the kernels that this backend has no version of
+	masksTails bool   // its loops take any number of rows, not only whole blocks
+	missing    string // why it cannot run here, or empty
 
 	// probe replaces missing for a GPU, whose driver is not opened until it is asked for.
 	probe func() string
@@ -61,9 +66,11 @@ const notBuilt = "not part of this build"
 // backends lists the CPU backends, slowest first, and then the GPU. The table file of each
 // architecture registers its kernels and says whether the machine can run them.
 var backends = [tierCount]backend{
-	tierGo:   {name: Go},
-	tierAVX2: {name: AVX2, missing: notBuilt},
-	tierCUDA: {name: CUDA, probe: probeGPU},
+	tierGo:     {name: Go},
+	tierNEON:   {name: NEON, missing: notBuilt},
+	tierAVX2:   {name: AVX2, missing: notBuilt},
+	tierAVX512: {name: AVX512, base: tierAVX2, masksTails: true, missing: notBuilt},
+	tierCUDA:   {name: CUDA, probe: probeGPU},
 }
 
 // BackendStatus says whether a backend can run here.

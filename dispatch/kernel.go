@@ -44,6 +44,9 @@ func (k *kernel[F]) pick(c *call) F {
 	return k.run[c.tier]
 }
 
+// onHandBack lets tests see assembly leave a block to its twin, which no result shows.
+var onHandBack func()
+
 // A cell holds one number of any kind, in its first bytes.
 type cell uint64
 

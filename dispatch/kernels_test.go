@@ -293,3 +293,52 @@ func TestBitmapKernels(t *testing.T) {
 		})
 	}
 }
+
+// A checked loop that always stopped would still give right answers, at the twin's speed.
+func TestOrdinaryValuesStayInAssembly(t *testing.T) {
+	const rows = 2 * kernels.Block
+	ordinary := func(kind kernels.Kind, negative bool, fraction float64) []byte {
+		var values []byte
+		for row := range rows {
+			v := float64(1+row%11) + fraction
+			if negative && row%2 == 1 {
+				v = -v
+			}
+			values = binary.NativeEndian.AppendUint64(values, uint64(byKind[kind].nearest(floatNumber(v))))[:len(values)+kind.Size()]
+		}
+		return values
+	}
+	hasNegatives := func(kind kernels.Kind) bool { return kind.IsSigned() || kind.IsFloat() }
+	defer func() { onHandBack = nil }()
+	for owner := tierGo + 1; owner < tierCUDA; owner++ {
+		if backends[owner].missing != "" {
+			continue
+		}
+		dst := make([]byte, 8*rows)
+		finishes := func(name string, loop func() int) {
+			onHandBack = func() { t.Errorf("%s@%s stopped", name, backends[owner].name) }
+			if done := loop(); done != rows {
+				t.Errorf("%s@%s finished %d rows", name, backends[owner].name, done)
+			}
+		}
+		for from := range kernels.KindCount {
+			values := ordinary(from, hasNegatives(from), 0)
+			for _, k := range byKind[from].arithmetic {
+				finishes(k.name, func() int { return k.run[owner](dst[:len(values)], values, values) })
+			}
+			for to := range kernels.KindCount {
+				for round, k := range byKind[from].cast[to] {
+					values := ordinary(from, hasNegatives(from) && hasNegatives(to), 0.5*float64(round))
+					finishes(k.name, func() int { return k.run[owner](dst, values, rows) })
+				}
+			}
+		}
+		for log2 := range byWidth {
+			for slot, k := range byWidth[log2].take {
+				finishes(k.name, func() int {
+					return k.run[owner](make([]byte, rows<<log2), make([]byte, 12<<log2), ordinary(kernels.Uint32+kernels.Kind(slot), false, 0))
+				})
+			}
+		}
+	}
+}

@@ -1,4 +1,4 @@
-//go:build amd64 && !purego && !noasm
+//go:build (amd64 || arm64) && !purego && !noasm
 
 package dispatch
 
@@ -10,7 +10,13 @@ import (
 // Each function here enters an assembly loop in the table: it gets the whole
 // blocks of an input, and the portable twin gets the rest.
 
-func wholeBlocks(rows int) int { return rows &^ (kernels.Block - 1) }
+// wholeBlocks returns how many of the rows the tier's loops take.
+func (t tier) wholeBlocks(rows int) int {
+	if backends[t].masksTails {
+		return rows
+	}
+	return rows &^ (kernels.Block - 1)
+}
 
 // after returns the validity of the rows from a block boundary on.
 func after(valid []byte, row int) []byte { return valid[min(row/8, len(valid)):] }
@@ -20,12 +26,15 @@ func from[T any](input []T, row, total int) []T { return kernels.Rows(input, row
 
 // alternate runs a checked loop over rows. Where fast stops, exact takes one
 // block: it finds the fault, or finishes what fast would not attempt.
-func alternate(rows int, fast, exact func(start, end int) int) int {
+func (t tier) alternate(rows int, fast, exact func(start, end int) int) int {
 	done := 0
-	for whole := wholeBlocks(rows); done < rows; {
+	for whole := t.wholeBlocks(rows); done < rows; {
 		if done < whole {
 			if done += fast(done, whole); done == rows {
 				break
+			}
+			if done < whole && onHandBack != nil {
+				onHandBack()
 			}
 		}
 		end := min(done+kernels.Block, rows)
@@ -39,7 +48,7 @@ func alternate(rows int, fast, exact func(start, end int) int) int {
 func registerSumInts[T kernels.Integer](t tier, loop func([]T, []byte) (uint64, int64)) {
 	kernelsOf[T]().sumInts.register(t, func(bytes, valid []byte) (sum kernels.Int128) {
 		values := view.As[T](bytes)
-		whole := wholeBlocks(len(values))
+		whole := t.wholeBlocks(len(values))
 		sum.Lo, sum.Hi = loop(values[:whole], valid)
 		if whole < len(values) {
 			sum = sum.Add(kernels.SumInts(values[whole:], after(valid, whole)))
@@ -51,7 +60,7 @@ func registerSumInts[T kernels.Integer](t tier, loop func([]T, []byte) (uint64, 
 func registerSumFloats[T kernels.Float](t tier, loop func(*kernels.Lanes, []T, []byte)) {
 	kernelsOf[T]().sumFloats.register(t, func(lanes *kernels.Lanes, bytes, valid []byte) {
 		values := view.As[T](bytes)
-		whole := wholeBlocks(len(values))
+		whole := t.wholeBlocks(len(values))
 		loop(lanes, values[:whole], valid)
 		if whole < len(values) {
 			kernels.SumFloats(lanes, values[whole:], after(valid, whole))
@@ -63,7 +72,7 @@ func registerExtremes[T kernels.Number](t tier, least, greatest func(T, []T, []b
 	register := func(k *kernel[extremeFunc], loop, twin func(T, []T, []byte) T) {
 		k.register(t, func(best cell, bytes, valid []byte) cell {
 			values := view.As[T](bytes)
-			whole := wholeBlocks(len(values))
+			whole := t.wholeBlocks(len(values))
 			return pack(twin(loop(unpack[T](best), values[:whole], valid), values[whole:], after(valid, whole)))
 		})
 	}
@@ -74,7 +83,7 @@ func registerExtremes[T kernels.Number](t tier, least, greatest func(T, []T, []b
 func registerCompare[T kernels.Number](t tier, k *kernel[compareFunc], loop func(dst []byte, a, b []T, rows int)) {
 	twin := k.portable()
 	k.register(t, func(dst, aBytes, bBytes []byte, rows int) {
-		a, b, whole := view.As[T](aBytes), view.As[T](bBytes), wholeBlocks(rows)
+		a, b, whole := view.As[T](aBytes), view.As[T](bBytes), t.wholeBlocks(rows)
 		loop(dst, a, b, whole)
 		if whole < rows {
 			twin(dst[whole/8:], view.Bytes(from(a, whole, rows)), view.Bytes(from(b, whole, rows)), rows-whole)
@@ -107,7 +116,7 @@ func registerArithmetic[T kernels.Number](t tier, loops ...func(dst, a, b []T) i
 		k.register(t, func(dstBytes, aBytes, bBytes []byte) int {
 			dst, a, b := view.As[T](dstBytes), view.As[T](aBytes), view.As[T](bBytes)
 			rows := len(dst)
-			return alternate(rows, func(start, end int) int {
+			return t.alternate(rows, func(start, end int) int {
 				return loop(dst[start:end], from(a, start, rows), from(b, start, rows))
 			}, func(start, end int) int {
 				return twin(view.Bytes(dst[start:end]), view.Bytes(from(a, start, rows)), view.Bytes(from(b, start, rows)))
@@ -133,7 +142,7 @@ func registerCast(t tier, k *kernel[castFunc], srcSize, dstSize int, loop castFu
 	twin := k.portable()
 	k.register(t, func(dst, src []byte, rows int) int {
 		dst, src = dst[:rows*dstSize], src[:rows*srcSize]
-		return alternate(rows,
+		return t.alternate(rows,
 			func(start, end int) int { return loop(dst[start*dstSize:], src[start*srcSize:], end-start) },
 			func(start, end int) int { return twin(dst[start*dstSize:], src[start*srcSize:], end-start) })
 	})
@@ -142,7 +151,7 @@ func registerCast(t tier, k *kernel[castFunc], srcSize, dstSize int, loop castFu
 func registerFill[T kernels.Integer](t tier, loop func(dst, src []T, valid []byte, fill T)) {
 	kernelsOfWidth(sizeOf[T]()).fill.register(t, func(dstBytes, srcBytes, valid []byte, fill cell) {
 		dst, src := view.As[T](dstBytes), view.As[T](srcBytes)
-		whole := wholeBlocks(len(dst))
+		whole := t.wholeBlocks(len(dst))
 		loop(dst[:whole], src, valid, unpack[T](fill))
 		if whole < len(dst) {
 			kernels.FillNulls(dst[whole:], from(src, whole, len(dst)), valid[whole/8:], unpack[T](fill))
@@ -153,7 +162,7 @@ func registerFill[T kernels.Integer](t tier, loop func(dst, src []T, valid []byt
 func registerFilter[T any](t tier, loop func(dst, src []T, mask []byte) int) {
 	kernelsOfWidth(sizeOf[T]()).filter.register(t, func(dstBytes, srcBytes, mask []byte) int {
 		dst, src := view.As[T](dstBytes), view.As[T](srcBytes)
-		whole := wholeBlocks(len(src))
+		whole := t.wholeBlocks(len(src))
 		kept := loop(dst, src[:whole], mask)
 		if whole < len(src) {
 			kept += kernels.Filter(dst[kept:], src[whole:], mask[whole/8:])
@@ -164,7 +173,7 @@ func registerFilter[T any](t tier, loop func(dst, src []T, mask []byte) int) {
 
 func registerFilterBits(t tier, loop filterBitsFunc) {
 	bitmaps.filter.register(t, func(dst []byte, at int, src, mask []byte, rows int) int {
-		whole := wholeBlocks(rows)
+		whole := t.wholeBlocks(rows)
 		return kernels.FilterBits(dst, loop(dst, at, src, mask, whole), src[whole/8:], mask[whole/8:], rows-whole)
 	})
 }
@@ -172,7 +181,7 @@ func registerFilterBits(t tier, loop filterBitsFunc) {
 func registerTake[T any, I kernels.Index](t tier, loop func(dst, src []T, indices []I) int) {
 	kernelsOfWidth(sizeOf[T]()).take[indexSlot(sizeOf[I]())].register(t, func(dstBytes, srcBytes, indexBytes []byte) int {
 		dst, src, indices := view.As[T](dstBytes), view.As[T](srcBytes), view.As[I](indexBytes)
-		return alternate(len(indices),
+		return t.alternate(len(indices),
 			func(start, end int) int { return loop(dst[start:end], src, indices[start:end]) },
 			func(start, end int) int { return kernels.Take(dst[start:end], src, indices[start:end]) })
 	})
@@ -181,19 +190,19 @@ func registerTake[T any, I kernels.Index](t tier, loop func(dst, src []T, indice
 func registerTakeBits[I kernels.Index](t tier, loop func(dst, src []byte, offset int, indices []I)) {
 	bitmaps.take[indexSlot(sizeOf[I]())].register(t, func(dst, src []byte, offset int, indexBytes []byte) {
 		indices := view.As[I](indexBytes)
-		whole := wholeBlocks(len(indices))
+		whole := t.wholeBlocks(len(indices))
 		loop(dst, src, offset, indices[:whole])
 		kernels.TakeBits(dst[whole/8:], src, offset, indices[whole:])
 	})
 }
 
-// wholeVectors is wholeBlocks for the bitmap kernels, in bytes.
-func wholeVectors(bytes int) int { return bytes &^ 31 }
+// wholeVectors is wholeBlocks for the bitmap kernels, which take 32 bytes at a time.
+func (t tier) wholeVectors(bytes int) int { return t.wholeBlocks(2*bytes) / 2 }
 
 func registerBitwise(t tier, k *kernel[bitwiseFunc], loop bitwiseFunc) {
 	twin := k.portable()
 	k.register(t, func(dst, a, b []byte) {
-		whole := wholeVectors(len(dst))
+		whole := t.wholeVectors(len(dst))
 		loop(dst[:whole], a[:whole], b[:whole])
 		twin(dst[whole:], a[whole:], b[whole:])
 	})
@@ -201,7 +210,7 @@ func registerBitwise(t tier, k *kernel[bitwiseFunc], loop bitwiseFunc) {
 
 func registerShift(t tier, loop shiftFunc) {
 	bitmaps.shift.register(t, func(dst, src []byte, by int) {
-		whole := wholeVectors(max(min(len(dst), len(src)-1), 0))
+		whole := t.wholeVectors(max(min(len(dst), len(src)-1), 0))
 		loop(dst[:whole], src, by)
 		kernels.ShiftBits(dst[whole:], src[whole:], by)
 	})
@@ -209,7 +218,7 @@ func registerShift(t tier, loop shiftFunc) {
 
 func registerCount(t tier, loop countFunc) {
 	bitmaps.count.register(t, func(bitmap []byte) int {
-		whole := wholeVectors(len(bitmap))
+		whole := t.wholeVectors(len(bitmap))
 		return loop(bitmap[:whole]) + kernels.CountBits(bitmap[whole:])
 	})
 }

@@ -3,6 +3,8 @@
 package dispatch
 
 import (
+	"cmp"
+
 	"github.com/klauspost/cpuid/v2"
 
 	"github.com/volley/volley/kernels/amd64"
@@ -10,7 +12,9 @@ import (
 
 func registerAssembly() {
 	backends[tierAVX2].missing = lacking(cpuid.AVX2, cpuid.BMI1, cpuid.BMI2, cpuid.POPCNT)
+	backends[tierAVX512].missing = cmp.Or(backends[tierAVX2].missing, lacking(cpuid.AVX512F, cpuid.AVX512BW, cpuid.AVX512DQ, cpuid.AVX512VL))
 	registerAVX2(tierAVX2)
+	registerAVX512(tierAVX512)
 }
 
 // lacking names the first feature that the CPU or the operating system does not offer.
@@ -102,4 +106,56 @@ func registerAVX2(t tier) {
 	registerBitwise(t, &bitmaps.andNot, amd64.AndNotAVX2)
 	registerShift(t, amd64.ShiftBitsAVX2)
 	registerCount(t, amd64.CountBitsAVX2)
+}
+
+// registerAVX512 covers the families where it has more to offer than width.
+func registerAVX512(t tier) {
+	registerSumInts(t, amd64.SumInt8AVX512)
+	registerSumInts(t, amd64.SumInt16AVX512)
+	registerSumInts(t, amd64.SumInt32AVX512)
+	registerSumInts(t, amd64.SumInt64AVX512)
+	registerSumInts(t, amd64.SumUint8AVX512)
+	registerSumInts(t, amd64.SumUint16AVX512)
+	registerSumInts(t, amd64.SumUint32AVX512)
+	registerSumInts(t, amd64.SumUint64AVX512)
+	registerSumFloats(t, amd64.SumFloat32AVX512)
+	registerSumFloats(t, amd64.SumFloat64AVX512)
+
+	registerExtremes(t, amd64.MinInt8AVX512, amd64.MaxInt8AVX512)
+	registerExtremes(t, amd64.MinInt16AVX512, amd64.MaxInt16AVX512)
+	registerExtremes(t, amd64.MinInt32AVX512, amd64.MaxInt32AVX512)
+	registerExtremes(t, amd64.MinInt64AVX512, amd64.MaxInt64AVX512)
+	registerExtremes(t, amd64.MinUint8AVX512, amd64.MaxUint8AVX512)
+	registerExtremes(t, amd64.MinUint16AVX512, amd64.MaxUint16AVX512)
+	registerExtremes(t, amd64.MinUint32AVX512, amd64.MaxUint32AVX512)
+	registerExtremes(t, amd64.MinUint64AVX512, amd64.MaxUint64AVX512)
+	registerExtremes(t, amd64.MinFloat32AVX512, amd64.MaxFloat32AVX512)
+	registerExtremes(t, amd64.MinFloat64AVX512, amd64.MaxFloat64AVX512)
+
+	registerIntCompares(t, amd64.Equal8AVX512, amd64.GreaterInt8AVX512, amd64.GreaterUint8AVX512)
+	registerIntCompares(t, amd64.Equal16AVX512, amd64.GreaterInt16AVX512, amd64.GreaterUint16AVX512)
+	registerIntCompares(t, amd64.Equal32AVX512, amd64.GreaterInt32AVX512, amd64.GreaterUint32AVX512)
+	registerIntCompares(t, amd64.Equal64AVX512, amd64.GreaterInt64AVX512, amd64.GreaterUint64AVX512)
+	registerFloatCompares(t, amd64.EqualFloat32AVX512, amd64.GreaterFloat32AVX512, amd64.GreaterEqualFloat32AVX512)
+	registerFloatCompares(t, amd64.EqualFloat64AVX512, amd64.GreaterFloat64AVX512, amd64.GreaterEqualFloat64AVX512)
+
+	registerArithmetic(t, nil, nil, amd64.MultiplyInt64AVX512)
+	registerArithmetic(t, nil, nil, amd64.MultiplyUint64AVX512)
+
+	registerCasts(t, amd64.CastAVX512)
+
+	if cpuid.CPU.Has(cpuid.AVX512VBMI2) {
+		registerFilter(t, amd64.Filter8AVX512VBMI2)
+		registerFilter(t, amd64.Filter16AVX512VBMI2)
+	}
+	registerFilter(t, amd64.Filter32AVX512)
+	registerFilter(t, amd64.Filter64AVX512)
+
+	registerFill(t, amd64.FillNulls8AVX512)
+	registerFill(t, amd64.FillNulls16AVX512)
+	registerFill(t, amd64.FillNulls32AVX512)
+	registerFill(t, amd64.FillNulls64AVX512)
+	if cpuid.CPU.Has(cpuid.AVX512VPOPCNTDQ) {
+		registerCount(t, amd64.CountBitsAVX512VPOPCNTDQ)
+	}
 }

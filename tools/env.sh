@@ -33,3 +33,16 @@ cuda_headers() {
 	done
 	folder=$(cuda_tools) && echo "$folder/targets/x86_64-linux/include"
 }
+
+# debian_tools PACKAGE... installs those that are missing.
+debian_tools() {
+	local package missing=()
+	for package; do
+		dpkg-query --show --showformat '${Status}' "$package" 2>/dev/null | grep -q 'ok installed' || missing+=("$package")
+	done
+	[ ${#missing[@]} -gt 0 ] || return 0
+	local root=()
+	[ "$(id -u)" = 0 ] || root=(sudo)
+	"${root[@]}" apt-get update -qq >&2
+	"${root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes --no-install-recommends "${missing[@]}" >/dev/null
+}

@@ -167,3 +167,14 @@ func TestBatchesAndTables(t *testing.T) {
 		})
 	})
 }
+
+func TestATableWhoseOnlyNullsLiePastItsLastRow(t *testing.T) {
+	onEachBackend(t, func(s *suite) {
+		field := arrow.Field{Name: "x", Type: int64Type, Nullable: true}
+		chunks := hold(s, arrow.NewChunked(int64Type, []arrow.Array{s.json(int64Type, "[1, 2]"), s.json(int64Type, "[null]")}))
+		table := hold(s, array.NewTable(arrow.NewSchema([]arrow.Field{field}, nil), []arrow.Column{*hold(s, arrow.NewColumn(field, chunks))}, 2))
+		got, err := volley.Take(s.ctx, table, s.json(int32Type, many("1", 64)))
+		s.ok(err)
+		s.equal(hold(s, got).Column(0), read(s.json(int64Type, many("2", 64))))
+	})
+}

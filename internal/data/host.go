@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"reflect"
+	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/memory"
@@ -211,6 +212,7 @@ func (col *Host) OpenRows(source Column, rows int) error {
 		last.Rows, last.Nulls = rows-last.Start, -1
 		last.Values = last.Values[:min(last.Rows*col.Width, len(last.Values))]
 	}
+	col.Nullable = slices.ContainsFunc(col.Chunks, func(ch Chunk) bool { return !ch.Valid.Absent() })
 	return nil
 }
 

@@ -2,11 +2,20 @@
 
 package amd64
 
-import "github.com/volley/volley/kernels"
+import (
+	"github.com/volley/volley/kernels"
+	"github.com/volley/volley/kernels/internal/castrule"
+)
 
-// castLoopsAVX2 lists, for each source kind, the loops to integers of 8, 16, 32 and
-// 64 bits, then to float32 and float64. Signedness is left to the castRule.
-var castLoopsAVX2 = [kernels.KindCount][6]castLoop{
+// rule puts the offsets of a Rule's fields in go_asm.h.
+type rule castrule.Rule //nolint:unused
+
+// CastAVX2 returns kernels.Cast for a pair of kinds, over the values' bytes.
+func CastAVX2(from, to kernels.Kind, round bool) func(dst, src []byte, rows int) int {
+	return castLoopsAVX2.Cast(from, to, round, castrule.Reach{Narrow: 31, Wide: 51})
+}
+
+var castLoopsAVX2 = castrule.Loops{
 	kernels.Int8:    {castCopy8AVX2, castInt8To16AVX2, castInt8To32AVX2, castInt8To64AVX2, castInt8ToFloat32AVX2, castInt8ToFloat64AVX2},
 	kernels.Int16:   {cast16To8AVX2, castCopy16AVX2, castInt16To32AVX2, castInt16To64AVX2, castInt16ToFloat32AVX2, castInt16ToFloat64AVX2},
 	kernels.Int32:   {cast32To8AVX2, cast32To16AVX2, castCopy32AVX2, castInt32To64AVX2, cast32ToFloat32AVX2, castInt32ToFloat64AVX2},
@@ -20,136 +29,136 @@ var castLoopsAVX2 = [kernels.KindCount][6]castLoop{
 }
 
 //go:noescape
-func castCopy8AVX2(dst, src *byte, rows int, rule *castRule) int
+func castCopy8AVX2(dst, src *byte, rows int, rule *castrule.Rule) int
 
 //go:noescape
-func castCopy16AVX2(dst, src *byte, rows int, rule *castRule) int
+func castCopy16AVX2(dst, src *byte, rows int, rule *castrule.Rule) int
 
 //go:noescape
-func castCopy32AVX2(dst, src *byte, rows int, rule *castRule) int
+func castCopy32AVX2(dst, src *byte, rows int, rule *castrule.Rule) int
 
 //go:noescape
-func castCopy64AVX2(dst, src *byte, rows int, rule *castRule) int
+func castCopy64AVX2(dst, src *byte, rows int, rule *castrule.Rule) int
 
 //go:noescape
-func castInt8To16AVX2(dst, src *byte, rows int, rule *castRule) int
+func castInt8To16AVX2(dst, src *byte, rows int, rule *castrule.Rule) int
 
 //go:noescape
-func castInt8To32AVX2(dst, src *byte, rows int, rule *castRule) int
+func castInt8To32AVX2(dst, src *byte, rows int, rule *castrule.Rule) int
 
 //go:noescape
-func castInt8To64AVX2(dst, src *byte, rows int, rule *castRule) int
+func castInt8To64AVX2(dst, src *byte, rows int, rule *castrule.Rule) int
 
 //go:noescape
-func castInt16To32AVX2(dst, src *byte, rows int, rule *castRule) int
+func castInt16To32AVX2(dst, src *byte, rows int, rule *castrule.Rule) int
 
 //go:noescape
-func castInt16To64AVX2(dst, src *byte, rows int, rule *castRule) int
+func castInt16To64AVX2(dst, src *byte, rows int, rule *castrule.Rule) int
 
 //go:noescape
-func castInt32To64AVX2(dst, src *byte, rows int, rule *castRule) int
+func castInt32To64AVX2(dst, src *byte, rows int, rule *castrule.Rule) int
 
 //go:noescape
-func castUint8To16AVX2(dst, src *byte, rows int, rule *castRule) int
+func castUint8To16AVX2(dst, src *byte, rows int, rule *castrule.Rule) int
 
 //go:noescape
-func castUint8To32AVX2(dst, src *byte, rows int, rule *castRule) int
+func castUint8To32AVX2(dst, src *byte, rows int, rule *castrule.Rule) int
 
 //go:noescape
-func castUint8To64AVX2(dst, src *byte, rows int, rule *castRule) int
+func castUint8To64AVX2(dst, src *byte, rows int, rule *castrule.Rule) int
 
 //go:noescape
-func castUint16To32AVX2(dst, src *byte, rows int, rule *castRule) int
+func castUint16To32AVX2(dst, src *byte, rows int, rule *castrule.Rule) int
 
 //go:noescape
-func castUint16To64AVX2(dst, src *byte, rows int, rule *castRule) int
+func castUint16To64AVX2(dst, src *byte, rows int, rule *castrule.Rule) int
 
 //go:noescape
-func castUint32To64AVX2(dst, src *byte, rows int, rule *castRule) int
+func castUint32To64AVX2(dst, src *byte, rows int, rule *castrule.Rule) int
 
 //go:noescape
-func cast16To8AVX2(dst, src *byte, rows int, rule *castRule) int
+func cast16To8AVX2(dst, src *byte, rows int, rule *castrule.Rule) int
 
 //go:noescape
-func cast32To8AVX2(dst, src *byte, rows int, rule *castRule) int
+func cast32To8AVX2(dst, src *byte, rows int, rule *castrule.Rule) int
 
 //go:noescape
-func cast32To16AVX2(dst, src *byte, rows int, rule *castRule) int
+func cast32To16AVX2(dst, src *byte, rows int, rule *castrule.Rule) int
 
 //go:noescape
-func cast64To8AVX2(dst, src *byte, rows int, rule *castRule) int
+func cast64To8AVX2(dst, src *byte, rows int, rule *castrule.Rule) int
 
 //go:noescape
-func cast64To16AVX2(dst, src *byte, rows int, rule *castRule) int
+func cast64To16AVX2(dst, src *byte, rows int, rule *castrule.Rule) int
 
 //go:noescape
-func cast64To32AVX2(dst, src *byte, rows int, rule *castRule) int
+func cast64To32AVX2(dst, src *byte, rows int, rule *castrule.Rule) int
 
 //go:noescape
-func castFloat32To8AVX2(dst, src *byte, rows int, rule *castRule) int
+func castFloat32To8AVX2(dst, src *byte, rows int, rule *castrule.Rule) int
 
 //go:noescape
-func castFloat32To16AVX2(dst, src *byte, rows int, rule *castRule) int
+func castFloat32To16AVX2(dst, src *byte, rows int, rule *castrule.Rule) int
 
 //go:noescape
-func castFloat32To32AVX2(dst, src *byte, rows int, rule *castRule) int
+func castFloat32To32AVX2(dst, src *byte, rows int, rule *castrule.Rule) int
 
 //go:noescape
-func castFloat32To64AVX2(dst, src *byte, rows int, rule *castRule) int
+func castFloat32To64AVX2(dst, src *byte, rows int, rule *castrule.Rule) int
 
 //go:noescape
-func castFloat64To8AVX2(dst, src *byte, rows int, rule *castRule) int
+func castFloat64To8AVX2(dst, src *byte, rows int, rule *castrule.Rule) int
 
 //go:noescape
-func castFloat64To16AVX2(dst, src *byte, rows int, rule *castRule) int
+func castFloat64To16AVX2(dst, src *byte, rows int, rule *castrule.Rule) int
 
 //go:noescape
-func castFloat64To32AVX2(dst, src *byte, rows int, rule *castRule) int
+func castFloat64To32AVX2(dst, src *byte, rows int, rule *castrule.Rule) int
 
 //go:noescape
-func castFloat64To64AVX2(dst, src *byte, rows int, rule *castRule) int
+func castFloat64To64AVX2(dst, src *byte, rows int, rule *castrule.Rule) int
 
 //go:noescape
-func castInt8ToFloat32AVX2(dst, src *byte, rows int, rule *castRule) int
+func castInt8ToFloat32AVX2(dst, src *byte, rows int, rule *castrule.Rule) int
 
 //go:noescape
-func castInt8ToFloat64AVX2(dst, src *byte, rows int, rule *castRule) int
+func castInt8ToFloat64AVX2(dst, src *byte, rows int, rule *castrule.Rule) int
 
 //go:noescape
-func castInt16ToFloat32AVX2(dst, src *byte, rows int, rule *castRule) int
+func castInt16ToFloat32AVX2(dst, src *byte, rows int, rule *castrule.Rule) int
 
 //go:noescape
-func castInt16ToFloat64AVX2(dst, src *byte, rows int, rule *castRule) int
+func castInt16ToFloat64AVX2(dst, src *byte, rows int, rule *castrule.Rule) int
 
 //go:noescape
-func castInt32ToFloat64AVX2(dst, src *byte, rows int, rule *castRule) int
+func castInt32ToFloat64AVX2(dst, src *byte, rows int, rule *castrule.Rule) int
 
 //go:noescape
-func castUint8ToFloat32AVX2(dst, src *byte, rows int, rule *castRule) int
+func castUint8ToFloat32AVX2(dst, src *byte, rows int, rule *castrule.Rule) int
 
 //go:noescape
-func castUint8ToFloat64AVX2(dst, src *byte, rows int, rule *castRule) int
+func castUint8ToFloat64AVX2(dst, src *byte, rows int, rule *castrule.Rule) int
 
 //go:noescape
-func castUint16ToFloat32AVX2(dst, src *byte, rows int, rule *castRule) int
+func castUint16ToFloat32AVX2(dst, src *byte, rows int, rule *castrule.Rule) int
 
 //go:noescape
-func castUint16ToFloat64AVX2(dst, src *byte, rows int, rule *castRule) int
+func castUint16ToFloat64AVX2(dst, src *byte, rows int, rule *castrule.Rule) int
 
 //go:noescape
-func castUint32ToFloat64AVX2(dst, src *byte, rows int, rule *castRule) int
+func castUint32ToFloat64AVX2(dst, src *byte, rows int, rule *castrule.Rule) int
 
 //go:noescape
-func cast32ToFloat32AVX2(dst, src *byte, rows int, rule *castRule) int
+func cast32ToFloat32AVX2(dst, src *byte, rows int, rule *castrule.Rule) int
 
 //go:noescape
-func cast64ToFloat32AVX2(dst, src *byte, rows int, rule *castRule) int
+func cast64ToFloat32AVX2(dst, src *byte, rows int, rule *castrule.Rule) int
 
 //go:noescape
-func cast64ToFloat64AVX2(dst, src *byte, rows int, rule *castRule) int
+func cast64ToFloat64AVX2(dst, src *byte, rows int, rule *castrule.Rule) int
 
 //go:noescape
-func castFloat32ToFloat64AVX2(dst, src *byte, rows int, rule *castRule) int
+func castFloat32ToFloat64AVX2(dst, src *byte, rows int, rule *castrule.Rule) int
 
 //go:noescape
-func castFloat64ToFloat32AVX2(dst, src *byte, rows int, rule *castRule) int
+func castFloat64ToFloat32AVX2(dst, src *byte, rows int, rule *castrule.Rule) int

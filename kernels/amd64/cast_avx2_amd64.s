@@ -92,7 +92,7 @@
 	VPCMPEQD    Y13, Y8, Y8;                                 \
 	VPOR        Y8, bad, bad;
 
-// func castCopy8AVX2(dst, src *byte, rows int, rule *castRule) int
+// func castCopy8AVX2(dst, src *byte, rows int, rule *castrule.Rule) int
 TEXT ·castCopy8AVX2(SB), NOSPLIT, $0-40
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
@@ -102,7 +102,7 @@ TEXT ·castCopy8AVX2(SB), NOSPLIT, $0-40
 	MOVQ AX, ret+32(FP)
 	RET
 
-// func castCopy16AVX2(dst, src *byte, rows int, rule *castRule) int
+// func castCopy16AVX2(dst, src *byte, rows int, rule *castrule.Rule) int
 TEXT ·castCopy16AVX2(SB), NOSPLIT, $0-40
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
@@ -112,7 +112,7 @@ TEXT ·castCopy16AVX2(SB), NOSPLIT, $0-40
 	MOVQ AX, ret+32(FP)
 	RET
 
-// func castCopy32AVX2(dst, src *byte, rows int, rule *castRule) int
+// func castCopy32AVX2(dst, src *byte, rows int, rule *castrule.Rule) int
 TEXT ·castCopy32AVX2(SB), NOSPLIT, $0-40
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
@@ -122,7 +122,7 @@ TEXT ·castCopy32AVX2(SB), NOSPLIT, $0-40
 	MOVQ AX, ret+32(FP)
 	RET
 
-// func castCopy64AVX2(dst, src *byte, rows int, rule *castRule) int
+// func castCopy64AVX2(dst, src *byte, rows int, rule *castrule.Rule) int
 TEXT ·castCopy64AVX2(SB), NOSPLIT, $0-40
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
@@ -132,7 +132,7 @@ TEXT ·castCopy64AVX2(SB), NOSPLIT, $0-40
 	MOVQ AX, ret+32(FP)
 	RET
 
-// func castInt8To16AVX2(dst, src *byte, rows int, rule *castRule) int
+// func castInt8To16AVX2(dst, src *byte, rows int, rule *castrule.Rule) int
 TEXT ·castInt8To16AVX2(SB), NOSPLIT, $0-40
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
@@ -142,7 +142,7 @@ TEXT ·castInt8To16AVX2(SB), NOSPLIT, $0-40
 	MOVQ AX, ret+32(FP)
 	RET
 
-// func castInt8To32AVX2(dst, src *byte, rows int, rule *castRule) int
+// func castInt8To32AVX2(dst, src *byte, rows int, rule *castrule.Rule) int
 TEXT ·castInt8To32AVX2(SB), NOSPLIT, $0-40
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
@@ -152,7 +152,7 @@ TEXT ·castInt8To32AVX2(SB), NOSPLIT, $0-40
 	MOVQ AX, ret+32(FP)
 	RET
 
-// func castInt8To64AVX2(dst, src *byte, rows int, rule *castRule) int
+// func castInt8To64AVX2(dst, src *byte, rows int, rule *castrule.Rule) int
 TEXT ·castInt8To64AVX2(SB), NOSPLIT, $0-40
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
@@ -162,7 +162,7 @@ TEXT ·castInt8To64AVX2(SB), NOSPLIT, $0-40
 	MOVQ AX, ret+32(FP)
 	RET
 
-// func castInt16To32AVX2(dst, src *byte, rows int, rule *castRule) int
+// func castInt16To32AVX2(dst, src *byte, rows int, rule *castrule.Rule) int
 TEXT ·castInt16To32AVX2(SB), NOSPLIT, $0-40
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
@@ -172,7 +172,7 @@ TEXT ·castInt16To32AVX2(SB), NOSPLIT, $0-40
 	MOVQ AX, ret+32(FP)
 	RET
 
-// func castInt16To64AVX2(dst, src *byte, rows int, rule *castRule) int
+// func castInt16To64AVX2(dst, src *byte, rows int, rule *castrule.Rule) int
 TEXT ·castInt16To64AVX2(SB), NOSPLIT, $0-40
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
@@ -182,7 +182,7 @@ TEXT ·castInt16To64AVX2(SB), NOSPLIT, $0-40
 	MOVQ AX, ret+32(FP)
 	RET
 
-// func castInt32To64AVX2(dst, src *byte, rows int, rule *castRule) int
+// func castInt32To64AVX2(dst, src *byte, rows int, rule *castrule.Rule) int
 TEXT ·castInt32To64AVX2(SB), NOSPLIT, $0-40
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
@@ -192,7 +192,7 @@ TEXT ·castInt32To64AVX2(SB), NOSPLIT, $0-40
 	MOVQ AX, ret+32(FP)
 	RET
 
-// func castUint8To16AVX2(dst, src *byte, rows int, rule *castRule) int
+// func castUint8To16AVX2(dst, src *byte, rows int, rule *castrule.Rule) int
 TEXT ·castUint8To16AVX2(SB), NOSPLIT, $0-40
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
@@ -202,7 +202,7 @@ TEXT ·castUint8To16AVX2(SB), NOSPLIT, $0-40
 	MOVQ AX, ret+32(FP)
 	RET
 
-// func castUint8To32AVX2(dst, src *byte, rows int, rule *castRule) int
+// func castUint8To32AVX2(dst, src *byte, rows int, rule *castrule.Rule) int
 TEXT ·castUint8To32AVX2(SB), NOSPLIT, $0-40
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
@@ -212,7 +212,7 @@ TEXT ·castUint8To32AVX2(SB), NOSPLIT, $0-40
 	MOVQ AX, ret+32(FP)
 	RET
 
-// func castUint8To64AVX2(dst, src *byte, rows int, rule *castRule) int
+// func castUint8To64AVX2(dst, src *byte, rows int, rule *castrule.Rule) int
 TEXT ·castUint8To64AVX2(SB), NOSPLIT, $0-40
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
@@ -222,7 +222,7 @@ TEXT ·castUint8To64AVX2(SB), NOSPLIT, $0-40
 	MOVQ AX, ret+32(FP)
 	RET
 
-// func castUint16To32AVX2(dst, src *byte, rows int, rule *castRule) int
+// func castUint16To32AVX2(dst, src *byte, rows int, rule *castrule.Rule) int
 TEXT ·castUint16To32AVX2(SB), NOSPLIT, $0-40
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
@@ -232,7 +232,7 @@ TEXT ·castUint16To32AVX2(SB), NOSPLIT, $0-40
 	MOVQ AX, ret+32(FP)
 	RET
 
-// func castUint16To64AVX2(dst, src *byte, rows int, rule *castRule) int
+// func castUint16To64AVX2(dst, src *byte, rows int, rule *castrule.Rule) int
 TEXT ·castUint16To64AVX2(SB), NOSPLIT, $0-40
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
@@ -242,7 +242,7 @@ TEXT ·castUint16To64AVX2(SB), NOSPLIT, $0-40
 	MOVQ AX, ret+32(FP)
 	RET
 
-// func castUint32To64AVX2(dst, src *byte, rows int, rule *castRule) int
+// func castUint32To64AVX2(dst, src *byte, rows int, rule *castrule.Rule) int
 TEXT ·castUint32To64AVX2(SB), NOSPLIT, $0-40
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
@@ -252,7 +252,7 @@ TEXT ·castUint32To64AVX2(SB), NOSPLIT, $0-40
 	MOVQ AX, ret+32(FP)
 	RET
 
-// func cast16To8AVX2(dst, src *byte, rows int, rule *castRule) int
+// func cast16To8AVX2(dst, src *byte, rows int, rule *castrule.Rule) int
 TEXT ·cast16To8AVX2(SB), NOSPLIT, $0-40
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
@@ -262,7 +262,7 @@ TEXT ·cast16To8AVX2(SB), NOSPLIT, $0-40
 	MOVQ AX, ret+32(FP)
 	RET
 
-// func cast32To8AVX2(dst, src *byte, rows int, rule *castRule) int
+// func cast32To8AVX2(dst, src *byte, rows int, rule *castrule.Rule) int
 TEXT ·cast32To8AVX2(SB), NOSPLIT, $0-40
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
@@ -272,7 +272,7 @@ TEXT ·cast32To8AVX2(SB), NOSPLIT, $0-40
 	MOVQ AX, ret+32(FP)
 	RET
 
-// func cast32To16AVX2(dst, src *byte, rows int, rule *castRule) int
+// func cast32To16AVX2(dst, src *byte, rows int, rule *castrule.Rule) int
 TEXT ·cast32To16AVX2(SB), NOSPLIT, $0-40
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
@@ -282,7 +282,7 @@ TEXT ·cast32To16AVX2(SB), NOSPLIT, $0-40
 	MOVQ AX, ret+32(FP)
 	RET
 
-// func cast64To8AVX2(dst, src *byte, rows int, rule *castRule) int
+// func cast64To8AVX2(dst, src *byte, rows int, rule *castrule.Rule) int
 TEXT ·cast64To8AVX2(SB), NOSPLIT, $0-40
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
@@ -292,7 +292,7 @@ TEXT ·cast64To8AVX2(SB), NOSPLIT, $0-40
 	MOVQ AX, ret+32(FP)
 	RET
 
-// func cast64To16AVX2(dst, src *byte, rows int, rule *castRule) int
+// func cast64To16AVX2(dst, src *byte, rows int, rule *castrule.Rule) int
 TEXT ·cast64To16AVX2(SB), NOSPLIT, $0-40
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
@@ -302,7 +302,7 @@ TEXT ·cast64To16AVX2(SB), NOSPLIT, $0-40
 	MOVQ AX, ret+32(FP)
 	RET
 
-// func cast64To32AVX2(dst, src *byte, rows int, rule *castRule) int
+// func cast64To32AVX2(dst, src *byte, rows int, rule *castrule.Rule) int
 TEXT ·cast64To32AVX2(SB), NOSPLIT, $0-40
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
@@ -312,7 +312,7 @@ TEXT ·cast64To32AVX2(SB), NOSPLIT, $0-40
 	MOVQ AX, ret+32(FP)
 	RET
 
-// func castFloat32To8AVX2(dst, src *byte, rows int, rule *castRule) int
+// func castFloat32To8AVX2(dst, src *byte, rows int, rule *castrule.Rule) int
 TEXT ·castFloat32To8AVX2(SB), NOSPLIT, $0-40
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
@@ -322,7 +322,7 @@ TEXT ·castFloat32To8AVX2(SB), NOSPLIT, $0-40
 	MOVQ AX, ret+32(FP)
 	RET
 
-// func castFloat32To16AVX2(dst, src *byte, rows int, rule *castRule) int
+// func castFloat32To16AVX2(dst, src *byte, rows int, rule *castrule.Rule) int
 TEXT ·castFloat32To16AVX2(SB), NOSPLIT, $0-40
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
@@ -332,7 +332,7 @@ TEXT ·castFloat32To16AVX2(SB), NOSPLIT, $0-40
 	MOVQ AX, ret+32(FP)
 	RET
 
-// func castFloat32To32AVX2(dst, src *byte, rows int, rule *castRule) int
+// func castFloat32To32AVX2(dst, src *byte, rows int, rule *castrule.Rule) int
 TEXT ·castFloat32To32AVX2(SB), NOSPLIT, $0-40
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
@@ -342,7 +342,7 @@ TEXT ·castFloat32To32AVX2(SB), NOSPLIT, $0-40
 	MOVQ AX, ret+32(FP)
 	RET
 
-// func castFloat32To64AVX2(dst, src *byte, rows int, rule *castRule) int
+// func castFloat32To64AVX2(dst, src *byte, rows int, rule *castrule.Rule) int
 TEXT ·castFloat32To64AVX2(SB), NOSPLIT, $0-40
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
@@ -352,7 +352,7 @@ TEXT ·castFloat32To64AVX2(SB), NOSPLIT, $0-40
 	MOVQ AX, ret+32(FP)
 	RET
 
-// func castFloat64To8AVX2(dst, src *byte, rows int, rule *castRule) int
+// func castFloat64To8AVX2(dst, src *byte, rows int, rule *castrule.Rule) int
 TEXT ·castFloat64To8AVX2(SB), NOSPLIT, $0-40
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
@@ -362,7 +362,7 @@ TEXT ·castFloat64To8AVX2(SB), NOSPLIT, $0-40
 	MOVQ AX, ret+32(FP)
 	RET
 
-// func castFloat64To16AVX2(dst, src *byte, rows int, rule *castRule) int
+// func castFloat64To16AVX2(dst, src *byte, rows int, rule *castrule.Rule) int
 TEXT ·castFloat64To16AVX2(SB), NOSPLIT, $0-40
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
@@ -372,7 +372,7 @@ TEXT ·castFloat64To16AVX2(SB), NOSPLIT, $0-40
 	MOVQ AX, ret+32(FP)
 	RET
 
-// func castFloat64To32AVX2(dst, src *byte, rows int, rule *castRule) int
+// func castFloat64To32AVX2(dst, src *byte, rows int, rule *castrule.Rule) int
 TEXT ·castFloat64To32AVX2(SB), NOSPLIT, $0-40
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
@@ -382,7 +382,7 @@ TEXT ·castFloat64To32AVX2(SB), NOSPLIT, $0-40
 	MOVQ AX, ret+32(FP)
 	RET
 
-// func castFloat64To64AVX2(dst, src *byte, rows int, rule *castRule) int
+// func castFloat64To64AVX2(dst, src *byte, rows int, rule *castrule.Rule) int
 TEXT ·castFloat64To64AVX2(SB), NOSPLIT, $0-40
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
@@ -392,7 +392,7 @@ TEXT ·castFloat64To64AVX2(SB), NOSPLIT, $0-40
 	MOVQ AX, ret+32(FP)
 	RET
 
-// func castInt8ToFloat32AVX2(dst, src *byte, rows int, rule *castRule) int
+// func castInt8ToFloat32AVX2(dst, src *byte, rows int, rule *castrule.Rule) int
 TEXT ·castInt8ToFloat32AVX2(SB), NOSPLIT, $0-40
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
@@ -402,7 +402,7 @@ TEXT ·castInt8ToFloat32AVX2(SB), NOSPLIT, $0-40
 	MOVQ AX, ret+32(FP)
 	RET
 
-// func castInt8ToFloat64AVX2(dst, src *byte, rows int, rule *castRule) int
+// func castInt8ToFloat64AVX2(dst, src *byte, rows int, rule *castrule.Rule) int
 TEXT ·castInt8ToFloat64AVX2(SB), NOSPLIT, $0-40
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
@@ -412,7 +412,7 @@ TEXT ·castInt8ToFloat64AVX2(SB), NOSPLIT, $0-40
 	MOVQ AX, ret+32(FP)
 	RET
 
-// func castInt16ToFloat32AVX2(dst, src *byte, rows int, rule *castRule) int
+// func castInt16ToFloat32AVX2(dst, src *byte, rows int, rule *castrule.Rule) int
 TEXT ·castInt16ToFloat32AVX2(SB), NOSPLIT, $0-40
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
@@ -422,7 +422,7 @@ TEXT ·castInt16ToFloat32AVX2(SB), NOSPLIT, $0-40
 	MOVQ AX, ret+32(FP)
 	RET
 
-// func castInt16ToFloat64AVX2(dst, src *byte, rows int, rule *castRule) int
+// func castInt16ToFloat64AVX2(dst, src *byte, rows int, rule *castrule.Rule) int
 TEXT ·castInt16ToFloat64AVX2(SB), NOSPLIT, $0-40
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
@@ -432,7 +432,7 @@ TEXT ·castInt16ToFloat64AVX2(SB), NOSPLIT, $0-40
 	MOVQ AX, ret+32(FP)
 	RET
 
-// func castInt32ToFloat64AVX2(dst, src *byte, rows int, rule *castRule) int
+// func castInt32ToFloat64AVX2(dst, src *byte, rows int, rule *castrule.Rule) int
 TEXT ·castInt32ToFloat64AVX2(SB), NOSPLIT, $0-40
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
@@ -442,7 +442,7 @@ TEXT ·castInt32ToFloat64AVX2(SB), NOSPLIT, $0-40
 	MOVQ AX, ret+32(FP)
 	RET
 
-// func castUint8ToFloat32AVX2(dst, src *byte, rows int, rule *castRule) int
+// func castUint8ToFloat32AVX2(dst, src *byte, rows int, rule *castrule.Rule) int
 TEXT ·castUint8ToFloat32AVX2(SB), NOSPLIT, $0-40
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
@@ -452,7 +452,7 @@ TEXT ·castUint8ToFloat32AVX2(SB), NOSPLIT, $0-40
 	MOVQ AX, ret+32(FP)
 	RET
 
-// func castUint8ToFloat64AVX2(dst, src *byte, rows int, rule *castRule) int
+// func castUint8ToFloat64AVX2(dst, src *byte, rows int, rule *castrule.Rule) int
 TEXT ·castUint8ToFloat64AVX2(SB), NOSPLIT, $0-40
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
@@ -462,7 +462,7 @@ TEXT ·castUint8ToFloat64AVX2(SB), NOSPLIT, $0-40
 	MOVQ AX, ret+32(FP)
 	RET
 
-// func castUint16ToFloat32AVX2(dst, src *byte, rows int, rule *castRule) int
+// func castUint16ToFloat32AVX2(dst, src *byte, rows int, rule *castrule.Rule) int
 TEXT ·castUint16ToFloat32AVX2(SB), NOSPLIT, $0-40
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
@@ -472,7 +472,7 @@ TEXT ·castUint16ToFloat32AVX2(SB), NOSPLIT, $0-40
 	MOVQ AX, ret+32(FP)
 	RET
 
-// func castUint16ToFloat64AVX2(dst, src *byte, rows int, rule *castRule) int
+// func castUint16ToFloat64AVX2(dst, src *byte, rows int, rule *castrule.Rule) int
 TEXT ·castUint16ToFloat64AVX2(SB), NOSPLIT, $0-40
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
@@ -482,7 +482,7 @@ TEXT ·castUint16ToFloat64AVX2(SB), NOSPLIT, $0-40
 	MOVQ AX, ret+32(FP)
 	RET
 
-// func castUint32ToFloat64AVX2(dst, src *byte, rows int, rule *castRule) int
+// func castUint32ToFloat64AVX2(dst, src *byte, rows int, rule *castrule.Rule) int
 TEXT ·castUint32ToFloat64AVX2(SB), NOSPLIT, $0-40
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
@@ -492,7 +492,7 @@ TEXT ·castUint32ToFloat64AVX2(SB), NOSPLIT, $0-40
 	MOVQ AX, ret+32(FP)
 	RET
 
-// func cast32ToFloat32AVX2(dst, src *byte, rows int, rule *castRule) int
+// func cast32ToFloat32AVX2(dst, src *byte, rows int, rule *castrule.Rule) int
 TEXT ·cast32ToFloat32AVX2(SB), NOSPLIT, $0-40
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
@@ -502,7 +502,7 @@ TEXT ·cast32ToFloat32AVX2(SB), NOSPLIT, $0-40
 	MOVQ AX, ret+32(FP)
 	RET
 
-// func cast64ToFloat32AVX2(dst, src *byte, rows int, rule *castRule) int
+// func cast64ToFloat32AVX2(dst, src *byte, rows int, rule *castrule.Rule) int
 TEXT ·cast64ToFloat32AVX2(SB), NOSPLIT, $0-40
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
@@ -512,7 +512,7 @@ TEXT ·cast64ToFloat32AVX2(SB), NOSPLIT, $0-40
 	MOVQ AX, ret+32(FP)
 	RET
 
-// func cast64ToFloat64AVX2(dst, src *byte, rows int, rule *castRule) int
+// func cast64ToFloat64AVX2(dst, src *byte, rows int, rule *castrule.Rule) int
 TEXT ·cast64ToFloat64AVX2(SB), NOSPLIT, $0-40
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
@@ -522,7 +522,7 @@ TEXT ·cast64ToFloat64AVX2(SB), NOSPLIT, $0-40
 	MOVQ AX, ret+32(FP)
 	RET
 
-// func castFloat32ToFloat64AVX2(dst, src *byte, rows int, rule *castRule) int
+// func castFloat32ToFloat64AVX2(dst, src *byte, rows int, rule *castrule.Rule) int
 TEXT ·castFloat32ToFloat64AVX2(SB), NOSPLIT, $0-40
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
@@ -532,7 +532,7 @@ TEXT ·castFloat32ToFloat64AVX2(SB), NOSPLIT, $0-40
 	MOVQ AX, ret+32(FP)
 	RET
 
-// func castFloat64ToFloat32AVX2(dst, src *byte, rows int, rule *castRule) int
+// func castFloat64ToFloat32AVX2(dst, src *byte, rows int, rule *castrule.Rule) int
 TEXT ·castFloat64ToFloat32AVX2(SB), NOSPLIT, $0-40
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI

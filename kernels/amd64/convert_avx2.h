@@ -2,16 +2,16 @@
 // division. A step is called by EACHn for each vector k of the result, which it
 // stores at DI. It ORs evidence into two accumulators:
 //
-//	bad      tested against castRule.outside
-//	inexact  tested against castRule.inexact
+//	bad      tested against Rule.Outside
+//	inexact  tested against Rule.Inexact
 //
 // Integers travel biased, so that every range starts at zero: then one mask
 // checks the range, and unsigned packing narrows. Registers:
 //
-//	R10     the castRule
+//	R10     the castrule.Rule
 //	Y8-Y12  lanes in flight
-//	Y13     castRule.bias
-//	Y14     castRule.unbias
+//	Y13     Rule.Bias
+//	Y14     Rule.Unbias
 //	Y15     MAGIC
 
 // MAGIC is 1.5*2^52 as a float64. Added to a whole number below 2^51 in
@@ -22,16 +22,16 @@
 // check fails. AX is the number of rows done.
 #define CONVERT(SIZE, BLOCK)                 \
 	SPLAT(MAGIC, Y15)                        \
-	VPBROADCASTQ castRule_bias(R10), Y13;    \
-	VPBROADCASTQ castRule_unbias(R10), Y14;  \
+	VPBROADCASTQ rule_Bias(R10), Y13;    \
+	VPBROADCASTQ rule_Unbias(R10), Y14;  \
 	ZERO_ACCUMULATORS                        \
 	XORL         AX, AX;                     \
 	JMP          check;                      \
 	PCALIGN      $32;                        \
 block:                                       \
 	BLOCK                                    \
-	VPBROADCASTQ castRule_outside(R10), Y10; \
-	VPBROADCASTQ castRule_inexact(R10), Y11; \
+	VPBROADCASTQ rule_Outside(R10), Y10; \
+	VPBROADCASTQ rule_Inexact(R10), Y11; \
 	ANY(Y10, Y0, Y1, Y2, Y3)                 \
 	ANY(Y11, Y4, Y5, Y6, Y7)                 \
 	ADDQ         $(64*SIZE), DI;             \

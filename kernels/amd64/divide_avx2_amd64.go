@@ -2,45 +2,43 @@
 
 package amd64
 
-import "github.com/volley/volley/kernels"
+import (
+	"github.com/volley/volley/kernels"
+	"github.com/volley/volley/kernels/internal/castrule"
+)
 
 // The integer divisions.
 var (
-	DivideInt8AVX2   = withRule(divideInt8AVX2)
-	DivideInt16AVX2  = withRule(divideInt16AVX2)
-	DivideInt32AVX2  = withRule(divideInt32AVX2)
-	DivideInt64AVX2  = withRule(divideInt64AVX2)
-	DivideUint8AVX2  = withRule(divideUint8AVX2)
-	DivideUint16AVX2 = withRule(divideUint16AVX2)
-	DivideUint32AVX2 = withRule(divideUint32AVX2)
-	DivideUint64AVX2 = withRule(divideUint64AVX2)
+	DivideInt8AVX2   = castrule.Divide(divideInt8AVX2, kernels.Float64)
+	DivideInt16AVX2  = castrule.Divide(divideInt16AVX2, kernels.Float64)
+	DivideInt32AVX2  = castrule.Divide(divideInt32AVX2, kernels.Float64)
+	DivideInt64AVX2  = castrule.Divide(divideInt64AVX2, kernels.Float64)
+	DivideUint8AVX2  = castrule.Divide(divideUint8AVX2, kernels.Float64)
+	DivideUint16AVX2 = castrule.Divide(divideUint16AVX2, kernels.Float64)
+	DivideUint32AVX2 = castrule.Divide(divideUint32AVX2, kernels.Float64)
+	DivideUint64AVX2 = castrule.Divide(divideUint64AVX2, kernels.Float64)
 )
 
-func withRule[T kernels.Integer](divide func(dst, a, b []T, rule *castRule) int) func(dst, a, b []T) int {
-	rule := toIntegerRule(kernels.Float64, kernels.KindOf[T](), true)
-	return func(dst, a, b []T) int { return divide(dst, a, b, rule) }
-}
+//go:noescape
+func divideInt8AVX2(dst, a, b []int8, rule *castrule.Rule) int
 
 //go:noescape
-func divideInt8AVX2(dst, a, b []int8, rule *castRule) int
+func divideInt16AVX2(dst, a, b []int16, rule *castrule.Rule) int
 
 //go:noescape
-func divideInt16AVX2(dst, a, b []int16, rule *castRule) int
+func divideInt32AVX2(dst, a, b []int32, rule *castrule.Rule) int
 
 //go:noescape
-func divideInt32AVX2(dst, a, b []int32, rule *castRule) int
+func divideInt64AVX2(dst, a, b []int64, rule *castrule.Rule) int
 
 //go:noescape
-func divideInt64AVX2(dst, a, b []int64, rule *castRule) int
+func divideUint8AVX2(dst, a, b []uint8, rule *castrule.Rule) int
 
 //go:noescape
-func divideUint8AVX2(dst, a, b []uint8, rule *castRule) int
+func divideUint16AVX2(dst, a, b []uint16, rule *castrule.Rule) int
 
 //go:noescape
-func divideUint16AVX2(dst, a, b []uint16, rule *castRule) int
+func divideUint32AVX2(dst, a, b []uint32, rule *castrule.Rule) int
 
 //go:noescape
-func divideUint32AVX2(dst, a, b []uint32, rule *castRule) int
-
-//go:noescape
-func divideUint64AVX2(dst, a, b []uint64, rule *castRule) int
+func divideUint64AVX2(dst, a, b []uint64, rule *castrule.Rule) int

@@ -41,7 +41,7 @@
 	STRIDE(R9, CX, SIZE)               \
 	CONVERT(SIZE, EACH(TO, GET, A) ADVANCE)
 
-// func divideInt8AVX2(dst, a, b []int8, rule *castRule) int
+// func divideInt8AVX2(dst, a, b []int8, rule *castrule.Rule) int
 TEXT ·divideInt8AVX2(SB), NOSPLIT, $0-88
 	MOVQ dst_base+0(FP), DI
 	MOVQ dst_len+8(FP), CX
@@ -54,7 +54,7 @@ TEXT ·divideInt8AVX2(SB), NOSPLIT, $0-88
 	MOVQ AX, ret+80(FP)
 	RET
 
-// func divideInt16AVX2(dst, a, b []int16, rule *castRule) int
+// func divideInt16AVX2(dst, a, b []int16, rule *castrule.Rule) int
 TEXT ·divideInt16AVX2(SB), NOSPLIT, $0-88
 	MOVQ dst_base+0(FP), DI
 	MOVQ dst_len+8(FP), CX
@@ -67,7 +67,7 @@ TEXT ·divideInt16AVX2(SB), NOSPLIT, $0-88
 	MOVQ AX, ret+80(FP)
 	RET
 
-// func divideInt32AVX2(dst, a, b []int32, rule *castRule) int
+// func divideInt32AVX2(dst, a, b []int32, rule *castrule.Rule) int
 TEXT ·divideInt32AVX2(SB), NOSPLIT, $0-88
 	MOVQ dst_base+0(FP), DI
 	MOVQ dst_len+8(FP), CX
@@ -80,7 +80,7 @@ TEXT ·divideInt32AVX2(SB), NOSPLIT, $0-88
 	MOVQ AX, ret+80(FP)
 	RET
 
-// func divideInt64AVX2(dst, a, b []int64, rule *castRule) int
+// func divideInt64AVX2(dst, a, b []int64, rule *castrule.Rule) int
 TEXT ·divideInt64AVX2(SB), NOSPLIT, $0-88
 	MOVQ dst_base+0(FP), DI
 	MOVQ dst_len+8(FP), CX
@@ -93,7 +93,7 @@ TEXT ·divideInt64AVX2(SB), NOSPLIT, $0-88
 	MOVQ AX, ret+80(FP)
 	RET
 
-// func divideUint8AVX2(dst, a, b []uint8, rule *castRule) int
+// func divideUint8AVX2(dst, a, b []uint8, rule *castrule.Rule) int
 TEXT ·divideUint8AVX2(SB), NOSPLIT, $0-88
 	MOVQ dst_base+0(FP), DI
 	MOVQ dst_len+8(FP), CX
@@ -106,7 +106,7 @@ TEXT ·divideUint8AVX2(SB), NOSPLIT, $0-88
 	MOVQ AX, ret+80(FP)
 	RET
 
-// func divideUint16AVX2(dst, a, b []uint16, rule *castRule) int
+// func divideUint16AVX2(dst, a, b []uint16, rule *castrule.Rule) int
 TEXT ·divideUint16AVX2(SB), NOSPLIT, $0-88
 	MOVQ dst_base+0(FP), DI
 	MOVQ dst_len+8(FP), CX
@@ -119,7 +119,7 @@ TEXT ·divideUint16AVX2(SB), NOSPLIT, $0-88
 	MOVQ AX, ret+80(FP)
 	RET
 
-// func divideUint32AVX2(dst, a, b []uint32, rule *castRule) int
+// func divideUint32AVX2(dst, a, b []uint32, rule *castrule.Rule) int
 TEXT ·divideUint32AVX2(SB), NOSPLIT, $0-88
 	MOVQ dst_base+0(FP), DI
 	MOVQ dst_len+8(FP), CX
@@ -132,7 +132,7 @@ TEXT ·divideUint32AVX2(SB), NOSPLIT, $0-88
 	MOVQ AX, ret+80(FP)
 	RET
 
-// func divideUint64AVX2(dst, a, b []uint64, rule *castRule) int
+// func divideUint64AVX2(dst, a, b []uint64, rule *castrule.Rule) int
 TEXT ·divideUint64AVX2(SB), NOSPLIT, $0-88
 	MOVQ dst_base+0(FP), DI
 	MOVQ dst_len+8(FP), CX

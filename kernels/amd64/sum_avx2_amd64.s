@@ -2,34 +2,14 @@
 
 #include "textflag.h"
 #include "avx2.h"
+#include "sum.h"
 
-// Integer sums. Registers are REDUCE's, and:
-//
-//	Y0-Y3  running sums
-//	Y4-Y7  for 32 and 64 bits, running sums of each value's top 16 bits
-//	Y12    ones, for 16 bits
-//	Y13    the sign bit of each lane, for 8 and 16 bits
-//	DX:AX  the result
-//
-// The instructions that widen as they add take only unsigned bytes and signed
-// words. The other two types flip their sign bit, and take the bias off at the end.
-#define ADD_UINT8(v, sum, top) VPSADBW v, Y15, Y8; VPADDQ Y8, sum, sum;
-#define ADD_INT8(v, sum, top) VPXOR v, Y13, Y8; ADD_UINT8(Y8, sum, top)
-#define ADD_INT16(v, sum, top) VPMADDWD v, Y12, Y8; VPADDD Y8, sum, sum;
-#define ADD_UINT16(v, sum, top) VPXOR v, Y13, Y8; ADD_INT16(Y8, sum, top)
-
-// Wider sums are left to wrap. The top bits give the total to within less than
-// one wrap, because there are at most 2^15 rows.
-#define ADD_WIDE(v, sum, top, ADD, SHIFT) \
-	VMOVDQU v, Y8;                        \
-	ADD     Y8, sum, sum;                 \
-	SHIFT   $16, Y8, Y8;                  \
-	VPADDD  Y8, top, top;
-
-#define ADD_INT32(v, sum, top) ADD_WIDE(v, sum, top, VPADDD, VPSRAD)
-#define ADD_UINT32(v, sum, top) ADD_WIDE(v, sum, top, VPADDD, VPSRLD)
-#define ADD_INT64(v, sum, top) ADD_WIDE(v, sum, top, VPADDQ, VPSRAD)
-#define ADD_UINT64(v, sum, top) ADD_WIDE(v, sum, top, VPADDQ, VPSRLD)
+#define SCRATCH Y8
+#define ONES    Y12
+#define SIGNS   Y13
+#define ZEROS   Y15
+#define XOR     VPXOR
+#define MOVE    VMOVDQU
 
 #define ALL(k, sum, top, ADD, NULLS) ADD((k*32)(SI), sum, top)
 #define VALID(k, sum, top, ADD, NULLS) NULLS(k) VPANDN (k*32)(SI), Y9, Y8; ADD(Y8, sum, top)
@@ -38,54 +18,6 @@
 	ZERO_ACCUMULATORS                       \
 	MOVQ CX, R8;                            \
 	REDUCE(SIZE, EACH(ALL, ADD, NULLS), SELECT EACH(VALID, ADD, NULLS))
-
-// ACROSS adds four accumulators, then their four 64-bit columns, into r.
-#define ACROSS(ADD, a, b, c, d, x, r) \
-	FOLD(ADD, a, b, c, d)             \
-	VEXTRACTI128 $1, a, X8;           \
-	ADD          X8, x, x;            \
-	VPSHUFD      $0x4E, x, X8;        \
-	ADD          X8, x, x;            \
-	VMOVQ        x, r;
-
-// HALVES adds the two 32-bit halves of r, as signed numbers.
-#define HALVES(r)       \
-	RORXQ   $32, r, CX; \
-	ADDL    CX, r;      \
-	MOVLQSX r, r;
-
-// NARROW_TOTAL adds BIAS for each of the R8 rows to AX, and extends it into DX.
-#define NARROW_TOTAL(BIAS) \
-	IMUL3Q $BIAS, R8, R8;  \
-	ADDQ   R8, AX;         \
-	CQO;                   \
-	VZEROUPPER
-
-#define TOTAL8(BIAS) ACROSS(VPADDQ, Y0, Y1, Y2, Y3, X0, AX) NARROW_TOTAL(BIAS)
-#define TOTAL16(BIAS) ACROSS(VPADDD, Y0, Y1, Y2, Y3, X0, AX) HALVES(AX) NARROW_TOTAL(BIAS)
-
-// The total is the estimate from the top bits, plus what the wrapped sum exceeds it by.
-#define TOTAL32                            \
-	ACROSS(VPADDD, Y0, Y1, Y2, Y3, X0, AX) \
-	ACROSS(VPADDD, Y4, Y5, Y6, Y7, X4, BX) \
-	HALVES(AX)                             \
-	HALVES(BX)                             \
-	SHLQ $16, BX;                          \
-	SUBL BX, AX;                           \
-	ADDQ BX, AX;                           \
-	CQO;                                   \
-	VZEROUPPER
-
-#define TOTAL64                            \
-	ACROSS(VPADDQ, Y0, Y1, Y2, Y3, X0, AX) \
-	ACROSS(VPADDD, Y4, Y5, Y6, Y7, X4, BX) \
-	SARQ $32, BX;                          \
-	MOVQ BX, DX;                           \
-	SARQ $16, DX;                          \
-	SHLQ $48, BX;                          \
-	CMPQ AX, BX;                           \
-	ADCQ $0, DX;                           \
-	VZEROUPPER
 
 // Float sums. Y0-Y7 are the 32 lanes, loaded from and stored to DI.
 #define LOAD_FLOAT32(k) VCVTPS2PD (k*16)(SI), Y8;
