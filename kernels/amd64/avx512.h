@@ -36,6 +36,10 @@
 	BZHIQ      rows, R12, R12; \
 	KMOVQ      R12, K2;
 
+// WIDEN_FLOAT32 loads the k-th eight floats as float64. The load is apart because
+// Bochs reads 64 bytes for a masked VCVTPS2PD. It clobbers Y8.
+#define WIDEN_FLOAT32(k, z) VMOVUPS.Z (k*32)(SI), K1, Y8; VCVTPS2PD Y8, z;
+
 #define SPLAT512(pattern, z) MOVQ $pattern, AX; VPBROADCASTQ AX, z;
 
 // BLOCKS runs STEP on each whole block of CX rows, and leaves the rest in CX.

@@ -38,7 +38,7 @@
 	TRUNCATE(k*8*SIZE, bad, inexact, STORE, VCVTTPD2QQ, VCVTQQ2PD, VSUBPD, VPADDQ)
 
 #define WIDE_FLOAT32(k, bad, inexact, STORE, SIZE) \
-	VCVTPS2PD.Z (k*32)(SI), K1, Z8;                \
+	WIDEN_FLOAT32(k, Z8)                           \
 	TRUNCATE(k*8*SIZE, bad, inexact, STORE, VCVTTPD2QQ, VCVTQQ2PD, VSUBPD, VPADDQ)
 
 // ROUND_TRIP converts integers as signed, by way of float. The rule keeps out unsigned

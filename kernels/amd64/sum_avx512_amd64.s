@@ -27,11 +27,13 @@
 	NARROW(VPADDD, Z4, Y4) NARROW(VPADDD, Z5, Y5) NARROW(VPADDD, Z6, Y6) NARROW(VPADDD, Z7, Y7)
 
 // Float sums. Z0-Z3 are the 32 lanes, loaded from and stored to DI.
-#define FLOAT_STEP(k, lanes, unused, LOAD, SIZE) LOAD (k*8*SIZE)(SI), K1, Z8; VADDPD Z8, lanes, lanes;
+#define LOAD_FLOAT32(k) WIDEN_FLOAT32(k, Z8)
+#define LOAD_FLOAT64(k) VMOVUPD.Z (k*64)(SI), K1, Z8;
+#define FLOAT_STEP(k, lanes, unused, LOAD, unused2) LOAD(k) VADDPD Z8, lanes, lanes;
 
 #define SUM_FLOATS(SIZE, LOAD)                                                      \
 	VMOVUPD (DI), Z0; VMOVUPD 64(DI), Z1; VMOVUPD 128(DI), Z2; VMOVUPD 192(DI), Z3; \
-	REDUCE512(SIZE, ZMM64, FLOAT_STEP, LOAD, SIZE)                                  \
+	REDUCE512(SIZE, ZMM64, FLOAT_STEP, LOAD, 0)                                     \
 	VMOVUPD Z0, (DI); VMOVUPD Z1, 64(DI); VMOVUPD Z2, 128(DI); VMOVUPD Z3, 192(DI); \
 	VZEROUPPER
 
@@ -142,7 +144,7 @@ TEXT ·SumFloat32AVX512(SB), NOSPLIT, $0-56
 	MOVQ values_len+16(FP), CX
 	MOVQ valid_base+32(FP), BX
 	MOVQ valid_len+40(FP), DX
-	SUM_FLOATS(4, VCVTPS2PD.Z)
+	SUM_FLOATS(4, LOAD_FLOAT32)
 	RET
 
 // func SumFloat64AVX512(lanes *kernels.Lanes, values []float64, valid []byte)
@@ -152,5 +154,5 @@ TEXT ·SumFloat64AVX512(SB), NOSPLIT, $0-56
 	MOVQ values_len+16(FP), CX
 	MOVQ valid_base+32(FP), BX
 	MOVQ valid_len+40(FP), DX
-	SUM_FLOATS(8, VMOVUPD.Z)
+	SUM_FLOATS(8, LOAD_FLOAT64)
 	RET

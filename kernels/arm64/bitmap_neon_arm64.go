@@ -19,6 +19,8 @@ func AndNotNEON(dst, a, b []byte)
 //go:noescape
 func ShiftBitsNEON(dst, src []byte, by int)
 
+// CountBitsNEON takes less than 64 KiB, which lets it count in 16-bit lanes.
+//
 //go:noescape
 func CountBitsNEON(bitmap []byte) int
 

@@ -27,7 +27,7 @@ done:
 	ORR_16B(16, 16, 18) ORR_16B(17, 17, 19)                                             \
 	STORE_PAIR
 
-#define COUNT LOAD_PAIR CNT(16, 16) CNT(17, 17) ADD_16B(16, 16, 17) UADDLP_16B(16, 16) UADALP_8H(0, 16)
+#define COUNT LOAD_PAIR CNT(16, 16) CNT(17, 17) ADD_16B(16, 16, 17) UADALP_16B(0, 16)
 
 #define FILLED(k, VALID_N, unused)                                  \
 	LOAD_QUAD(k, R1)                                                \
@@ -100,6 +100,7 @@ TEXT ·CountBitsNEON(SB), NOSPLIT, $0-32
 	MOVD  bitmap_len+8(FP), R3
 	EOR_16B(0, 0, 0)
 	BYTEWISE(COUNT)
+	UADDLP_8H(0, 0)
 	UADDLP_4S(0, 0)
 	ADDP_2D(0, 0, 0)
 	FMOVD F0, R8

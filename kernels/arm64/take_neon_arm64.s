@@ -40,21 +40,26 @@
 #define TAKE_BY32(SIZE, PAIR) TAKE(SIZE, PAIR, 4, V30.S4, QUADS32, INDICES32)
 #define TAKE_BY64(SIZE, PAIR) TAKE(SIZE, PAIR, 8, V30.D2, QUADS64, INDICES64)
 
-// TAKE_BITS builds each word of the result in R11. R4 is the offset of the bitmap at R1.
-#define SHIFT_IN(index)   \
-	ADD   R4, index;      \
-	LSR   $3, index, R12; \
-	AND   $7, index;      \
-	MOVBU (R1)(R12), R12; \
-	LSR   index, R12;     \
-	EXTR  $1, R11, R12, R11;
+// TAKE_BITS builds each word of the result in R11 and R13, even and odd rows apart.
+// R4 is the offset of the bitmap at R1. EXTR would be shorter, but takes three cycles.
+#define PLACE(row, index, word) \
+	ADD   R4, index;            \
+	LSR   $3, index, R12;       \
+	AND   $7, index;            \
+	MOVBU (R1)(R12), R12;       \
+	LSRW  index, R12;           \
+	AND   $1, R12;              \
+	ADD   R12<<(row), word;
 
-#define TWO_BITS(j, INDICES, unused) INDICES(j) SHIFT_IN(R9) SHIFT_IN(R10)
+#define TWO_BITS(j, INDICES, unused) INDICES(j) PLACE(2*j, R9, R11) PLACE(2*j+1, R10, R13)
 
 #define TAKE_BITS(ISIZE, INDICES)   \
 	CBZ    R3, done;                \
 block:                              \
+	MOVD   ZR, R11;                 \
+	MOVD   ZR, R13;                 \
 	VECTORS64(TWO_BITS, INDICES, 0) \
+	ORR    R13, R11;                \
 	MOVD.P R11, 8(R0);              \
 	ADVANCE(ISIZE)                  \
 	SUBS   $64, R3;                 \
