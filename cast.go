@@ -29,3 +29,6 @@ func NullOnError() CastOption {
 func Cast(ctx context.Context, col Column, to arrow.DataType, opts ...CastOption) (Column, error) {
 	return dispatch.Cast(ctx, col, to, apply(opts))
 }
+
+// CanCast reports whether [Cast] accepts a pair of types. It may still refuse a value.
+func CanCast(from, to arrow.DataType) bool { return dispatch.CanCast(from, to) }

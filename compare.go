@@ -41,3 +41,10 @@ func Greater(ctx context.Context, left, right any) (Column, error) {
 func GreaterEqual(ctx context.Context, left, right any) (Column, error) {
 	return dispatch.Compare(ctx, dispatch.GreaterEqual, left, right)
 }
+
+// IsIn returns whether each row equals any of the values, by the rules of [Equal];
+// a null row gives null. Each value is an operand as for Equal, or a slice of
+// those. A column stands for all its valid rows.
+func IsIn(ctx context.Context, col Column, values ...any) (Column, error) {
+	return dispatch.IsIn(ctx, col, values...)
+}

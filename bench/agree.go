@@ -24,11 +24,22 @@ func agree(in Input, got, want arrow.Array) error {
 		return nil
 	}
 	for row := range got.Len() { // as text, NaN equals NaN
-		if got.ValueStr(row) != want.ValueStr(row) {
+		if got.ValueStr(row) != want.ValueStr(row) && !(in.Op == Cast && spellSameFloat(in.Values.DataType(), got.ValueStr(row), want.ValueStr(row))) {
 			return fmt.Errorf("row %d is %s, not %s", row, got.ValueStr(row), want.ValueStr(row))
 		}
 	}
 	return nil
+}
+
+// spellSameFloat allows for libraries that write a float differently, as 1 and 1.0.
+func spellSameFloat(dtype arrow.DataType, a, b string) bool {
+	if !arrow.IsFloating(dtype.ID()) {
+		return false
+	}
+	bits := dtype.(arrow.FixedWidthDataType).BitWidth()
+	x, xErr := strconv.ParseFloat(a, bits)
+	y, yErr := strconv.ParseFloat(b, bits)
+	return xErr == nil && yErr == nil && x == y
 }
 
 // agreeOnAggregate ignores the type, which libraries choose differently, and lets

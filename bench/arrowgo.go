@@ -2,6 +2,7 @@ package bench
 
 import (
 	"context"
+	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -30,6 +31,9 @@ func (w wrappingSums) Prepare(ctx context.Context, in Input) (*Entry, error) {
 
 func computeCall(ctx context.Context, in Input) Call {
 	name := string(in.Op)
+	if !arrowGoHandles(in.Values.DataType()) || in.To != nil && !arrowGoHandles(in.To) {
+		return nil
+	}
 	switch in.Op {
 	case Filter:
 		if in.Values.DataType().ID() == arrow.BOOL && in.Values.NullN() > 0 {
@@ -64,6 +68,11 @@ func computeCall(ctx context.Context, in Input) Call {
 		}
 		return result.(*compute.ArrayDatum).MakeArray(), nil
 	}
+}
+
+// arrowGoHandles is false for the layouts that arrow-go 18.9 refuses or panics on.
+func arrowGoHandles(dtype arrow.DataType) bool {
+	return !slices.Contains([]arrow.Type{arrow.STRING_VIEW, arrow.LIST_VIEW, arrow.MAP, arrow.SPARSE_UNION, arrow.RUN_END_ENCODED}, dtype.ID())
 }
 
 func mathCall(_ context.Context, in Input) Call {

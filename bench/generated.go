@@ -124,10 +124,13 @@ type draw struct {
 
 // values are below 100, so that no contestant's sum or cast overflows.
 func (d draw) values(t arrow.DataType) arrow.Array {
-	if arrow.IsFloating(t.ID()) {
+	switch {
+	case arrow.IsFloating(t.ID()):
 		return build(t, d.rows, func(int) float64 { return 100 * d.Float64() }, d.validity())
+	case t == boolean || arrow.IsInteger(t.ID()):
+		return d.wholeNumbers(t, 0, 100)
 	}
-	return d.wholeNumbers(t, 0, 100)
+	return d.built(t, d.appendValue)
 }
 
 func (d draw) wholeNumbers(t arrow.DataType, least, limit int) arrow.Array {

@@ -29,7 +29,14 @@ func Count(ctx context.Context, source data.Column) (scalar.Scalar, error) {
 // Sum implements volley.Sum.
 func Sum(ctx context.Context, source data.Column) (scalar.Scalar, error) {
 	return do(ctx, "sum", func(c *call) (scalar.Scalar, error) {
-		col, total, count, err := c.total(source)
+		col, err := c.openDecoded(source)
+		if err != nil {
+			return nil, err
+		}
+		if col.class == classDecimal {
+			return c.sumDecimals(col)
+		}
+		total, count, err := c.total(col)
 		if err != nil {
 			return nil, err
 		}
@@ -61,7 +68,14 @@ func sumType(col *column) arrow.DataType {
 // Mean implements volley.Mean.
 func Mean(ctx context.Context, source data.Column) (scalar.Scalar, error) {
 	return do(ctx, "mean", func(c *call) (scalar.Scalar, error) {
-		_, total, count, err := c.total(source)
+		col, err := c.openDecoded(source)
+		if err != nil {
+			return nil, err
+		}
+		if col.class == classDecimal {
+			return c.meanOfDecimals(col)
+		}
+		total, count, err := c.total(col)
 		switch {
 		case err != nil:
 			return nil, err
@@ -75,12 +89,9 @@ func Mean(ctx context.Context, source data.Column) (scalar.Scalar, error) {
 }
 
 // total returns the sum of a column's valid values, and their number.
-func (c *call) total(source data.Column) (col *column, total number, count int, err error) {
-	if col, err = c.open(source); err != nil {
-		return nil, total, 0, err
-	}
+func (c *call) total(col *column) (total number, count int, err error) {
 	if col.class != classBoolean && col.class != classNumber && col.class != classDuration {
-		return nil, total, 0, unsupported(col.Type)
+		return total, 0, unsupported(col.Type)
 	}
 	if c.placement == whereFaster && col.kind.IsFloat() {
 		c.placement = onCPU // or the bits of the sum would depend on timing
@@ -89,7 +100,7 @@ func (c *call) total(source data.Column) (col *column, total number, count int, 
 	if count, err = e.countValid(c, col); err == nil && count > 0 {
 		total, err = e.sum(c, col)
 	}
-	return col, total.canonical(), count, err
+	return total.canonical(), count, err
 }
 
 // Min implements volley.Min.
@@ -103,12 +114,14 @@ func Max(ctx context.Context, source data.Column) (scalar.Scalar, error) {
 }
 
 func (c *call) extreme(source data.Column, greatest bool) (scalar.Scalar, error) {
-	col, err := c.open(source)
-	if err != nil {
+	col, err := c.openDecoded(source)
+	switch {
+	case err != nil:
 		return nil, err
-	}
-	if col.class == classOther {
+	case col.class == classOther:
 		return nil, unsupported(col.Type)
+	case col.class == classText || col.class == classDecimal:
+		return c.extremeRow(col, greatest)
 	}
 	e := c.engine()
 	count, err := e.countValid(c, col)

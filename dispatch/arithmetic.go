@@ -54,9 +54,9 @@ func (p *arithmeticPlan) fault(row int, a, b number) error {
 	case p.right.converts() && !p.right.conversion.accepts(b):
 		return p.right.conversion.fault(row, b)
 	case p.op == Divide && b == number{}:
-		return fmt.Errorf("%w: row %d: %s / 0 divides by zero", arrow.ErrInvalid, row, a)
+		return faultAt(row, "%s / 0 divides by zero", a)
 	}
-	return fmt.Errorf("%w: row %d: %s %c %s overflows %s", arrow.ErrInvalid, row, a, "+-*/"[p.op], b, p.result)
+	return faultAt(row, "%s %c %s overflows %s", a, "+-*/"[p.op], b, p.result)
 }
 
 // Arithmetic implements volley.Add, Subtract, Multiply and Divide.
@@ -65,23 +65,31 @@ func Arithmetic(ctx context.Context, op Operator, left, right any) (data.Column,
 		if err := op.check(); err != nil {
 			return nil, err
 		}
-		l, r, err := c.openOperands(left, right)
+		l, r, err := c.openPlainOperands(left, right)
 		if err != nil {
 			return nil, err
 		}
 		plan := &c.arithmetic
 		*plan = arithmeticPlan{op: op, left: l, right: r}
+		if l.class == classDecimal || r.class == classDecimal {
+			return c.deliver(c.decimalArithmetic(op, l, r))
+		}
 		if l.class != classNumber || r.class != classNumber {
 			return c.deliver(c.temporalArithmetic(plan))
 		}
-		l.adoptIfFits(r)
-		r.adoptIfFits(l)
-		plan.result = kindTypes[promote(l.kind, r.kind)]
-		if err := plan.convert(plan.result, plan.result); err != nil {
-			return nil, err
-		}
-		return c.deliver(c.engine().arithmetic(c, plan))
+		return c.deliver(c.numberArithmetic(plan))
 	})
+}
+
+func (c *call) numberArithmetic(plan *arithmeticPlan) (data.Column, error) {
+	l, r := plan.left, plan.right
+	l.adoptIfFits(r)
+	r.adoptIfFits(l)
+	plan.result = kindTypes[promote(l.kind, r.kind)]
+	if err := plan.convert(plan.result, plan.result); err != nil {
+		return nil, err
+	}
+	return c.engine().arithmetic(c, plan)
 }
 
 // adoptIfFits gives a Go number the type of the column beside it, if it fits.

@@ -14,7 +14,7 @@ func (cpu) arithmetic(c *call, plan *arithmeticPlan) (data.Column, error) {
 	if err != nil {
 		return nil, err
 	}
-	return c.finish(&out, plan.result, nil), nil
+	return c.finish(&out, plan.result), nil
 }
 
 func (c *call) runArithmetic(dst, valid []byte, plan *arithmeticPlan) error {

@@ -62,6 +62,7 @@ type call struct {
 	results  []data.Column
 
 	// Room for what would otherwise escape to the heap.
+	conversion conversion
 	comparison comparisonPlan
 	arithmetic arithmeticPlan
 	partials   []partial
@@ -69,6 +70,9 @@ type call struct {
 	outputs    []output
 	lanes      kernels.Lanes
 	edges      sync.Mutex // guards output bytes that two tasks share
+
+	rowSlices [2][][]byte // see rowBytes
+	depth     int         // of nested types
 
 	arena []byte // see scratch
 	used  int
@@ -122,10 +126,10 @@ func (c *call) end() {
 	}
 	c.placement, c.device, c.work, c.route, c.chosen = onCPU, nil, nil, route{}, nil
 	for i := range c.operands {
-		c.operands[i].dtype = nil
+		c.operands[i].dtype, c.operands[i].bytes, c.rowSlices[i] = nil, nil, emptied(c.rowSlices[i])
 	}
 	c.owned, c.results, c.outputs = emptied(c.owned), emptied(c.results), emptied(c.outputs)
-	c.settings, c.mem, c.opened, c.used = settings{}, nil, 0, 0
+	c.settings, c.mem, c.opened, c.used, c.offsets = settings{}, nil, 0, 0, c.offsets[:0]
 	calls.Put(c)
 }
 

@@ -57,11 +57,11 @@ func conversionTo(from typeInfo, target arrow.DataType, options CastOptions) con
 func (v *conversion) fault(row int, value number) error {
 	rounding := *v
 	rounding.AllowRounding = true
-	problem := "is out of range for"
+	problem := outOfRange
 	if !v.AllowRounding && rounding.accepts(value) {
-		problem = "cannot be held exactly by"
+		problem = inexact
 	}
-	return fmt.Errorf("%w: row %d: value %s %s %s", arrow.ErrInvalid, row, value, problem, v.target)
+	return faultAt(row, "value %s %s %s", value, problem, v.target)
 }
 
 // Cast implements volley.Cast.
@@ -77,11 +77,31 @@ func Cast(ctx context.Context, source data.Column, to arrow.DataType, options Ca
 		if col.Type.ID() == to.ID() && arrow.TypeEqual(col.Type, to) {
 			return c.deliver(c.unchanged(source, col))
 		}
-		if err := checkCast(col.Type, to); err != nil {
+		if isNumberCast(col.Type, to) {
+			return c.deliver(c.engine().cast(c, col, conversionTo(col.typeInfo, to, options)))
+		}
+		plan, err := planCast(col.Type, to, 0)
+		if err != nil {
 			return nil, err
 		}
-		return c.deliver(c.engine().cast(c, col, conversionTo(col.typeInfo, to, options)))
+		unsupported := col.Type
+		if col.hasKind() || col.class == classBoolean {
+			unsupported = to
+		}
+		if err := c.onHost(unsupported); err != nil {
+			return nil, err
+		}
+		return c.deliver(c.castChunks(col, plan, options))
 	})
+}
+
+// CanCast implements volley.CanCast.
+func CanCast(from, to arrow.DataType) bool {
+	if data.IsNil(from) || data.IsNil(to) {
+		return false
+	}
+	_, err := planCast(from, to, 0)
+	return err == nil
 }
 
 // unchanged returns a result that shares all of source's buffers.
@@ -104,20 +124,17 @@ func (c *call) unchanged(source data.Column, col *column) (data.Column, error) {
 	return source, nil
 }
 
-func checkCast(source, target arrow.DataType) error {
+// isNumberCast reports a cast that every engine has: between booleans, numbers and
+// the counts behind temporal values.
+func isNumberCast(source, target arrow.DataType) bool {
 	switch from, to := infoOf(source), infoOf(target); {
-	case from.class == classOther || to.class == classOther:
+	case !from.hasKind() && from.class != classBoolean, !to.hasKind() && to.class != classBoolean:
+		return false
 	case !from.isTemporal() && !to.isTemporal(), from.isInteger(), to.isInteger():
-		return nil
-	case from.class == to.class:
-		// A date of a zoned timestamp, or the instant of a local time, needs the zone's rules.
-		if a, b := zoneOf(source), zoneOf(target); a != "" && b != "" || a+b == "" || a+b == "UTC" {
-			return nil
-		}
-	case from.class != classInstant || to.class != classTimeOfDay:
-		return fmt.Errorf("%w: %s cannot be cast to %s", arrow.ErrType, source, target)
+		return true
+	default: // the date of a zoned timestamp needs the zone's rules
+		return from.class == to.class && (target.ID() == arrow.TIMESTAMP || zoneOf(source) == "" || zoneOf(source) == "UTC")
 	}
-	return fmt.Errorf("%w: casting %s to %s", arrow.ErrNotImplemented, source, target)
 }
 
 func zoneOf(dtype arrow.DataType) string {

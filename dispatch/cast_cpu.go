@@ -21,14 +21,13 @@ func (cpu) cast(c *call, col *column, plan conversion) (_ data.Column, err error
 	if err := c.runCast(out.values, out.valid, col, plan); err != nil {
 		return nil, err
 	}
-	return c.finish(&out, plan.target, nil), nil
+	return c.finish(&out, plan.target), nil
 }
 
 // runCast writes the result's values to dst and, unless it is nil, its validity to valid.
 func (c *call) runCast(dst, valid []byte, col *column, plan conversion) error {
-	o := &c.operands[0]
-	o.col, o.conversion = col, plan
-	return runRows(c, castJob{col, &o.conversion, dst, valid}, col.Rows, col.Width+plan.to.kind.Size())
+	c.conversion = plan
+	return runRows(c, castJob{col, &c.conversion, dst, valid}, col.Rows, col.Width+plan.to.kind.Size())
 }
 
 type castJob struct {
@@ -100,7 +99,7 @@ func (c *call) attempt(v *conversion, dst, src []byte, rows int) int {
 	if v.rescales() {
 		return v.rescale(dst, src[:rows*v.from.kind.Size()])
 	}
-	return byKind[v.from.kind].cast[v.to.kind][roundSlot(v.AllowRounding)].pick(c)(dst, src, rows)
+	return byKind[v.from.kind].cast[v.to.kind][bitOf(v.AllowRounding)].pick(c)(dst, src, rows)
 }
 
 func (v *conversion) rescale(dst, src []byte) int {

@@ -14,8 +14,9 @@ import (
 type column struct {
 	data.Host
 	typeInfo
-	device  *device.Array // the caller's, or a copy uploaded for this call
-	locator locator       // set by a take from several chunks
+	device  *device.Array  // the caller's, or a copy uploaded for this call
+	logical arrow.DataType // of a column that was decoded to another type than its values have
+	locator locator        // set by a take from several chunks
 }
 
 type chunk = data.Chunk
@@ -62,9 +63,33 @@ func (c *call) openResident(col *column, a *device.Array) error {
 	return nil
 }
 
-func unsupported(dtype arrow.DataType) error {
-	if infoOf(dtype).class == classOther {
-		return fmt.Errorf("%w: columns of type %s", arrow.ErrNotImplemented, dtype)
+// newColumnOf starts a column of the call's own, to which windows are added.
+func (c *call) newColumnOf(dtype arrow.DataType) *column {
+	col := c.newColumn()
+	col.setType(dtype)
+	return col
+}
+
+// openWindow opens rows [start, start+rows) of data.
+func (c *call) openWindow(d arrow.ArrayData, start, rows int) (*column, error) {
+	col := c.newColumnOf(d.DataType())
+	return col, col.Add(d, start, rows)
+}
+
+// reopen opens the result of one step as the operand of the next.
+func (c *call) reopen(d arrow.ArrayData, err error) (*column, error) {
+	if err != nil {
+		return nil, err
 	}
-	return fmt.Errorf("%w: not defined for %s", arrow.ErrType, dtype)
+	return c.openWindow(d, 0, d.Len())
+}
+
+// onHost keeps the call on the CPU, for work that a GPU cannot do. If an operand
+// is on one, that is an error: nothing is copied behind the caller's back.
+func (c *call) onHost(dtype arrow.DataType) error {
+	if c.device != nil {
+		return device.Unsupported(dtype)
+	}
+	c.placement = onCPU
+	return nil
 }

@@ -1,6 +1,7 @@
 package dispatch
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -81,21 +82,41 @@ func Compare(ctx context.Context, op Comparison, left, right any) (data.Column, 
 		if err != nil {
 			return nil, err
 		}
-		if l.class != r.class || l.class == classOther {
-			return nil, mismatch(l, r)
-		}
-		if err := checkZones(l, r); err != nil {
-			return nil, err
-		}
-		return c.deliver(c.engine().compare(c, c.planComparison(op, l, r)))
+		return c.deliver(c.compare(op, l, r))
 	})
 }
 
+func (c *call) compare(op Comparison, l, r *operand) (data.Column, error) {
+	if l.col == nil {
+		op, l, r = op.mirrored(), r, l
+	}
+	if r.col == nil && l.dtype.ID() == arrow.DICTIONARY {
+		return c.overDictionary(l.col, arrow.FixedWidthTypes.Boolean, func(values *column) (data.Column, error) {
+			scalar := *r
+			return c.compare(op, values.asOperand(new(operand)), &scalar)
+		})
+	}
+	if err := cmp.Or(c.decodeOperands(l, r), checkComparable(l, r)); err != nil {
+		return nil, err
+	}
+	if l.class == classText || l.class == classDecimal || r.class == classDecimal {
+		return c.compareRows(op, l, r)
+	}
+	return c.engine().compare(c, c.planComparison(op, l, r))
+}
+
+func checkComparable(l, r *operand) error {
+	isNumeric := func(o *operand) bool { return o.class == classNumber || o.class == classDecimal }
+	if l.class == classOther || l.class != r.class && (!isNumeric(l) || !isNumeric(r)) {
+		return mismatch(l, r)
+	}
+	return checkZones(l, r)
+}
+
+// planComparison takes a column on the left.
 func (c *call) planComparison(op Comparison, left, right *operand) *comparisonPlan {
 	plan := &c.comparison
-	if *plan = (comparisonPlan{op: op, left: left, right: right}); left.col == nil {
-		plan.op, plan.left, plan.right = op.mirrored(), right, left
-	}
+	*plan = comparisonPlan{op: op, left: left, right: right}
 	switch {
 	case left.class == classBoolean:
 	case plan.right.col == nil:

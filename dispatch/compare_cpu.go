@@ -14,7 +14,7 @@ func (cpu) compare(c *call, plan *comparisonPlan) (data.Column, error) {
 	if err := c.runComparison(out.values, out.valid, plan); err != nil {
 		return nil, err
 	}
-	return c.finish(&out, arrow.FixedWidthTypes.Boolean, nil), nil
+	return c.finish(&out, arrow.FixedWidthTypes.Boolean), nil
 }
 
 func (c *call) runComparison(dst, valid []byte, plan *comparisonPlan) error {

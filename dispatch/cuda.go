@@ -40,12 +40,16 @@ func (c *call) resident(col *column) resident {
 
 // deviceResult returns an array that the call owns.
 func (c *call) deviceResult(dtype arrow.DataType, rows int, values, valid device.Ptr) (data.Column, error) {
-	result, err := c.work.NewArray(dtype, rows, values, valid)
-	if err != nil {
-		return nil, err
+	return (*gpu.Array)(c.deviceArray(dtype, rows, values, valid, device.Parts{})), c.work.Err()
+}
+
+// deviceArray returns nil if the work has failed.
+func (c *call) deviceArray(dtype arrow.DataType, rows int, values, valid device.Ptr, parts device.Parts) *device.Array {
+	result, err := c.work.NewArray(dtype, rows, values, valid, parts)
+	if err == nil {
+		c.own(result)
 	}
-	c.own(result)
-	return (*gpu.Array)(result), nil
+	return result
 }
 
 func (c *call) deviceValues(rows, width int) device.Ptr {

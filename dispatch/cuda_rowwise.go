@@ -20,7 +20,7 @@ func (v *conversion) canFail() bool {
 func (c *call) deviceConvert(v *conversion, src device.Ptr, valid device.Bits, rows int, faults faultSlot, nullify device.Ptr) device.Ptr {
 	from, to := v.from.kind, v.to.kind
 	dst, grid := c.deviceValues(rows, to.Size()), forPacks(rows, max(from.Size(), to.Size()))
-	pair, arguments := "_"+from.String()+"_"+to.String(), []any{dst, src, valid, rows, faults.Ptr, nullify, roundSlot(v.AllowRounding)}
+	pair, arguments := "_"+from.String()+"_"+to.String(), []any{dst, src, valid, rows, faults.Ptr, nullify, bitOf(v.AllowRounding)}
 	switch s := v.scale; {
 	case v.rescales():
 		c.work.Launch("rescale", "rescale"+pair, grid, append(arguments, s.Divide, s.Multiply, s.Min/s.Multiply, s.Max/s.Multiply)...)

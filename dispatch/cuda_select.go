@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/volley/volley/gpu"
 	"github.com/volley/volley/internal/data"
 	"github.com/volley/volley/internal/device"
 	"github.com/volley/volley/kernels"
@@ -31,8 +32,7 @@ func (cuda) filter(c *call, cols []*column, mask *column, keepNulls bool) ([]dat
 	tiles := device.Grid{Wanted: (rows + tileRows - 1) / tileRows}
 	offsets := w.Alloc(8 * (tiles.Wanted + 1))
 	w.Launch("filter", "filter_count", tiles, offsets, keep, rows)
-	w.Launch("filter", "filter_scan", device.Grid{Wanted: 1}, offsets, tiles.Wanted)
-	kept := int(c.readWord(offsets.Plus(8 * tiles.Wanted)))
+	kept := c.scanTiles(offsets, tiles)
 	if kept == 0 {
 		tiles = device.Grid{}
 	}
@@ -49,15 +49,19 @@ func (cuda) filter(c *call, cols []*column, mask *column, keepNulls bool) ([]dat
 		switch {
 		case col.Layout == data.LayoutBits:
 			values = filterBits(in.bits, device.Bits{})
-		case movesWhole(in.values, col.Width):
+		case device.IsFlat(col.Type) && movesWhole(in.values, col.Width):
 			values = c.deviceValues(kept, col.Width)
 			w.Launch("filter", fmt.Sprint("filter_", 8*col.Width), tiles, values, in.values, keep, offsets, rows)
 		default:
 			if keptRows.values == (device.Ptr{}) {
 				keptRows.values = c.deviceValues(kept, 8)
 				w.Launch("filter", "filter_rows", tiles, keptRows.values, keep, offsets, rows)
+				if nulls != (device.Bits{}) {
+					keptRows.valid.Ptr = filterBits(nulls, device.Bits{})
+				}
 			}
-			values = keptRows.takeValues(c, in.values, col.Width)
+			c.results = append(c.results, (*gpu.Array)(keptRows.pick(c, col.device)))
+			continue
 		}
 		if in.valid != (device.Bits{}) || nulls != (device.Bits{}) {
 			valid = filterBits(in.valid, nulls)
@@ -101,6 +105,73 @@ func (in deviceIndices) takeBits(c *call, src device.Bits) device.Ptr {
 	return dst
 }
 
+// pick takes the rows of an array of any layout. It returns nil if the work has failed.
+func (in deviceIndices) pick(c *call, src *device.Array) *device.Array {
+	if c.work.Err() != nil {
+		return nil
+	}
+	dtype, parts := src.DataType(), device.Parts{Dictionary: src.Parts().Dictionary}
+	var values, valid device.Ptr
+	switch layout, _ := data.LayoutOf(dtype); {
+	case layout == data.LayoutBits:
+		values = in.takeBits(c, src.Bits())
+	case device.IsText(dtype):
+		values, parts.Text = in.takeText(c, src)
+	case layout == data.LayoutFixed || parts.Dictionary != nil:
+		values = in.takeValues(c, src.Values(), device.ValueWidth(dtype))
+	default:
+		elements := in.expanded(c, device.ChildRows(dtype))
+		for _, child := range src.Parts().Children {
+			parts.Children = append(parts.Children, elements.pick(c, child))
+		}
+	}
+	if src.Validity() != (device.Bits{}) {
+		valid = in.takeBits(c, src.Validity())
+	} else {
+		valid = c.intersect(in.count, in.valid, device.Bits{})
+	}
+	return c.deviceArray(dtype, in.count, values, valid, parts)
+}
+
+// expanded returns the indices of the elements of fixed-size lists.
+func (in deviceIndices) expanded(c *call, size int) deviceIndices {
+	if size == 1 {
+		return in
+	}
+	count, err := data.BytesFor(in.count, size)
+	c.work.Fail(err)
+	elements := deviceIndices{values: c.deviceValues(count, 8), count: count, width: 8, reach: in.reach * uint64(size)}
+	elements.faults = c.faultSlotIf(true) // never read: a faulty row is reported as the list's
+	in.launch(c, "take_elements", device.ForEach(count), elements.values, size)
+	if in.valid != (device.Bits{}) {
+		elements.valid.Ptr = elements.takeBits(c, device.Bits{})
+	}
+	return elements
+}
+
+// takeText takes each row's bounds, and learns the size of the text before it allocates that.
+func (in deviceIndices) takeText(c *call, src *device.Array) (offsets, text device.Ptr) {
+	w, width := c.work, device.ValueWidth(src.DataType())
+	if in.count == 0 {
+		return w.Filled(width, 0), device.Ptr{}
+	}
+	starts, ends := in.takeValues(c, src.Values(), width), in.takeValues(c, src.Values().Plus(width), width)
+	tiles := device.ForEach(in.count)
+	totals := w.Alloc(8 * (tiles.Wanted + 1))
+	w.Launch("filter", fmt.Sprint("text_count_", 8*width), tiles, totals, starts, ends, in.count)
+	size := c.scanTiles(totals, tiles)
+	w.Fail(checkOffsets(src.DataType(), float64(size), width))
+	offsets, text = c.deviceValues(in.count+1, width), w.Alloc(size)
+	w.Launch("filter", fmt.Sprint("text_pack_", 8*width), tiles, offsets, text, src.Parts().Text, starts, ends, totals, in.count)
+	return offsets, text
+}
+
+// scanTiles turns each tile's count into its offset, and waits for their sum.
+func (c *call) scanTiles(counts device.Ptr, tiles device.Grid) int {
+	c.work.Launch("filter", "filter_scan", device.Grid{Wanted: 1}, counts, tiles.Wanted)
+	return int(c.readWord(counts.Plus(8 * tiles.Wanted)))
+}
+
 func (cuda) take(c *call, cols []*column, rows int, indices *column) ([]data.Column, error) {
 	kind := indices.kind
 	if kind.Size() < 4 {
@@ -113,22 +184,11 @@ func (cuda) take(c *call, cols []*column, rows int, indices *column) ([]data.Col
 
 	checked := false
 	for _, col := range cols {
-		src := c.resident(col)
-		var values, valid device.Ptr
-		if col.Layout == data.LayoutBits {
-			values = in.takeBits(c, src.bits)
-		} else {
-			values = in.takeValues(c, src.values, col.Width)
-		}
-		if src.valid != (device.Bits{}) {
-			valid = in.takeBits(c, src.valid)
-		} else {
-			valid = c.intersect(in.count, in.valid, device.Bits{})
-		}
-		result, _ := c.deviceResult(col.Type, in.count, values, valid) // the work keeps the error
-		c.results, checked = append(c.results, result), checked || values != device.Ptr{}
+		c.resident(col)
+		c.results = append(c.results, (*gpu.Array)(in.pick(c, col.device)))
+		checked = checked || col.Width > 0 || col.Layout == data.LayoutBits
 	}
-	if !checked { // no kernel has read the indices
+	if !checked { // perhaps no kernel has read the indices
 		in.takeBits(c, device.Bits{})
 	}
 	c.checkFault(in.faults, func(row int) error { return indexFault(row, c.residentNumber(indices, row), rows) })

@@ -14,42 +14,56 @@ import (
 // A selection is a mask, prepared once for all the columns that it filters.
 type selection struct {
 	bits    Bitmap
+	valid   Bitmap // the mask's validity, if its nulls become null rows
 	rows    int
-	offsets []int   // where each task's output starts; the last is the total
-	nulls   *column // the mask, if its nulls become null rows
+	offsets []int // where each task's output starts; the last is the total
 }
 
 func (s *selection) kept() int { return s.offsets[len(s.offsets)-1] }
 
 func (c *call) selectionOf(mask *column, keepNulls bool) selection {
-	s := selection{rows: mask.Rows}
-	if keepNulls && mask.Nullable {
-		s.nulls = mask
-	}
+	var bits, valid Bitmap
 	if len(mask.Chunks) == 1 && !mask.Nullable {
-		s.bits = mask.Chunks[0].Bits
+		bits = mask.Chunks[0].Bits
 	} else if mask.Rows > 0 {
-		s.bits.Bytes = c.temporary(kernels.BitmapBytes(mask.Rows))
+		if bits.Bytes = c.temporary(kernels.BitmapBytes(mask.Rows)); keepNulls && mask.Nullable {
+			valid.Bytes = c.temporary(len(bits.Bytes))
+		}
 		for task := range taskCount(mask.Rows) {
-			c.flattenMask(s.bits.Bytes, mask, keepNulls, task)
+			c.flattenMask(bits.Bytes, valid.Bytes, mask, task)
 		}
 	}
-	c.offsets = append(c.offsets[:0], 0)
-	for task := range taskCount(mask.Rows) {
-		start, end := taskRange(task, mask.Rows)
-		c.offsets = append(c.offsets, c.offsets[task]+c.countBits(s.bits.Skip(start), end-start))
-	}
-	s.offsets = c.offsets
-	return s
+	return c.selectionOver(bits, valid, mask.Rows)
 }
 
-func (c *call) flattenMask(bitmap []byte, mask *column, keepNulls bool, task int) {
+func (c *call) selectionOver(bits, valid Bitmap, rows int) selection {
+	first, kept := len(c.offsets), 0
+	c.offsets = append(c.offsets, 0)
+	for task := range taskCount(rows) {
+		start, end := taskRange(task, rows)
+		kept += c.countBits(bits.Skip(start), end-start)
+		c.offsets = append(c.offsets, kept)
+	}
+	return selection{bits, valid, rows, c.offsets[first:]}
+}
+
+// validity returns nil unless the mask's nulls become null rows.
+func (s *selection) validity(c *call, start, end int) []byte {
+	if s.valid.Absent() {
+		return nil
+	}
+	return c.aligned(s.valid.Skip(start), end-start)
+}
+
+// flattenMask keeps the mask's nulls, and records them in nulls, unless that is nil.
+func (c *call) flattenMask(bitmap, nulls []byte, mask *column, task int) {
 	mark := c.used
 	start, end := taskRange(task, mask.Rows)
 	switch dst, set, valid := bitRange(bitmap, start, end), c.bits(mask, start, end), c.validity(mask, start, end); {
 	case valid == nil:
 		copy(dst, set)
-	case keepNulls:
+	case nulls != nil:
+		copy(bitRange(nulls, start, end), valid)
 		bitmaps.andNot.pick(c)(dst, valid, set)
 		c.not(dst, dst)
 	default:
@@ -60,21 +74,17 @@ func (c *call) flattenMask(bitmap []byte, mask *column, keepNulls bool, task int
 
 func (cpu) filter(c *call, cols []*column, mask *column, keepNulls bool) ([]data.Column, int, error) {
 	s := c.selectionOf(mask, keepNulls)
-	rowBytes, err := c.newOutputs(cols, s.kept(), s.nulls != nil)
-	if err == nil {
-		err = c.runFilter(cols, s, rowBytes)
-	}
-	if err != nil {
-		return nil, 0, err
-	}
-	results, err := c.finishOutputs(cols, func() (data.Column, error) { return c.selectedRows(s), nil })
+	results, err := c.pickAll(cols, picker{rows: s.kept(), mask: s}, mask.Rows)
 	return results, s.kept(), err
 }
 
-// runFilter fills c.outputs.
-func (c *call) runFilter(cols []*column, s selection, rowBytes int) error {
+func (c *call) runFilter(cols []*column, outputs []output, s selection) error {
+	rowBytes := 0
+	for _, col := range cols {
+		rowBytes += col.Width
+	}
 	traffic := trafficOf(s.rows, rowBytes) + trafficOf(s.kept(), rowBytes)
-	return runTasks(c, filterJob{s, cols, c.outputs, &c.edges}, taskCount(s.rows)*len(cols), traffic)
+	return runTasks(c, filterJob{s, cols, outputs, &c.edges}, taskCount(s.rows)*len(cols), traffic)
 }
 
 type filterJob struct {
@@ -99,7 +109,7 @@ func (j filterJob) run(c *call, task int) error {
 		c.filterValues(out.values[at*col.Width:(at+kept)*col.Width], col, mask, start, end)
 	}
 	if out.valid != nil {
-		valid := c.both(c.validity(col, start, end), c.validity(j.nulls, start, end))
+		valid := c.both(c.validity(col, start, end), j.validity(c, start, end))
 		j.filterBits(c, Bitmap{Bytes: out.valid, Offset: at}, valid, mask, end-start)
 	}
 	return nil
@@ -132,8 +142,8 @@ func (c *call) filterValues(dst []byte, col *column, taskMask []byte, start, end
 }
 
 // selectedRows returns the indices that take what s filters.
-func (c *call) selectedRows(s selection) data.Column {
-	out := c.outputOfSize(s.kept(), 8*s.kept(), s.nulls != nil)
+func (c *call) selectedRows(s *selection) *column {
+	out := c.temporaryOutput(s.kept(), 8*s.kept(), !s.valid.Absent())
 	indices, mark := view.As[int64](out.values)[:0], c.used
 	for task := range taskCount(s.rows) {
 		start, end := taskRange(task, s.rows)
@@ -143,10 +153,10 @@ func (c *call) selectedRows(s selection) data.Column {
 				indices = append(indices, int64(start+block+bits.TrailingZeros64(word)))
 			}
 		}
-		if s.nulls != nil {
-			filterJob{edges: &c.edges}.filterBits(c, Bitmap{Bytes: out.valid, Offset: s.offsets[task]}, c.validity(s.nulls, start, end), mask, end-start)
+		if out.valid != nil {
+			filterJob{edges: &c.edges}.filterBits(c, Bitmap{Bytes: out.valid, Offset: s.offsets[task]}, s.validity(c, start, end), mask, end-start)
 		}
 		c.used = mark
 	}
-	return c.finish(&out, arrow.PrimitiveTypes.Int64, nil)
+	return c.asColumn(&out, arrow.PrimitiveTypes.Int64)
 }

@@ -28,7 +28,7 @@ func Or(ctx context.Context, left, right any) (data.Column, error) {
 }
 
 func (c *call) logic(op logicOp, left, right any) (data.Column, error) {
-	l, r, err := c.openOperands(left, right)
+	l, r, err := c.openPlainOperands(left, right)
 	if err != nil {
 		return nil, err
 	}
@@ -41,7 +41,7 @@ func (c *call) logic(op logicOp, left, right any) (data.Column, error) {
 // Not implements volley.Not.
 func Not(ctx context.Context, source data.Column) (data.Column, error) {
 	return do(ctx, "not", func(c *call) (data.Column, error) {
-		l, r, err := c.openOperands(source, false)
+		l, r, err := c.openPlainOperands(source, false)
 		if err != nil {
 			return nil, err
 		}
@@ -64,7 +64,7 @@ func (cpu) logic(c *call, op logicOp, left, right *operand) (data.Column, error)
 	if err := runRows(c, logicJob{op, left, right, out.values, out.valid}, out.rows, 0); err != nil {
 		return nil, err
 	}
-	return c.finish(&out, arrow.FixedWidthTypes.Boolean, nil), nil
+	return c.finish(&out, arrow.FixedWidthTypes.Boolean), nil
 }
 
 type logicJob struct {

@@ -2,7 +2,6 @@ package dispatch
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -30,17 +29,28 @@ func (c *call) openNulls(source data.Column) (*column, error) {
 	if err != nil || col.class != classOther {
 		return col, err
 	}
+	if col.device != nil && col.device.HasIndirectNulls() {
+		return nil, c.onHost(col.Type)
+	}
 	for i := range col.Chunks {
 		ch := &col.Chunks[i]
-		if !hasIndirectNulls(ch.Array.Data()) {
+		if !hasIndirectNulls(ch.Data) {
 			continue
 		}
-		if err := validate(ch.Array); err != nil {
+		if err := c.onHost(col.Type); err != nil {
 			return nil, err
 		}
 		valid := c.temporary(kernels.BitmapBytes(ch.Rows))
-		for row := range ch.Rows {
-			bitutil.SetBitTo(valid, row, !isNullAt(ch.Array, row))
+		// An offset or index out of range makes arrow-go's accessors panic.
+		if err := recovering(col.Type, func() error {
+			values := array.MakeFromData(ch.Data)
+			defer values.Release()
+			for row := range ch.Rows {
+				bitutil.SetBitTo(valid, row, !isNullAt(values, row))
+			}
+			return nil
+		}); err != nil {
+			return nil, err
 		}
 		ch.Valid, ch.Nulls, col.Nullable = Bitmap{Bytes: valid}, -1, true
 	}
@@ -72,28 +82,12 @@ func isNullAt(values arrow.Array, row int) bool {
 	return values.IsNull(row)
 }
 
-// validate checks every offset and index of an array. arrow-go's validation
-// panics on some faults, and caches null counts, so it runs on a private view.
-func validate(values arrow.Array) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("%w: malformed %s array: %v", arrow.ErrInvalid, values.DataType(), cause)
-		}
-	}()
-	private := array.NewSlice(values, 0, int64(values.Len()))
-	defer private.Release()
-	if err := array.ValidateFull(private); err != nil {
-		return fmt.Errorf("%w: malformed %s array: %w", arrow.ErrInvalid, values.DataType(), err)
-	}
-	return nil
-}
-
 func (cpu) isNull(c *call, col *column) (data.Column, error) {
 	out := c.newBitmapOutput(col.Rows, false)
 	if err := runRows(c, isNullJob{col, out.values}, col.Rows, 0); err != nil {
 		return nil, err
 	}
-	return c.finish(&out, arrow.FixedWidthTypes.Boolean, nil), nil
+	return c.finish(&out, arrow.FixedWidthTypes.Boolean), nil
 }
 
 type isNullJob struct {

@@ -2,6 +2,7 @@ package dispatch
 
 import (
 	"fmt"
+	"math/big"
 	"time"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -19,6 +20,7 @@ type operand struct {
 	col *column // nil for a scalar
 
 	value   number // a scalar's, in ticks; for a boolean, 0 or 1
+	bytes   []byte // or its text, or its digits as 32 bytes
 	null    bool
 	literal bool // a Go value, whose type yields to the column's
 
@@ -26,6 +28,29 @@ type operand struct {
 	// scalar as cell.
 	conversion conversion
 	cell       cell
+}
+
+// openPlainOperands is openOperands, with encoded columns decoded.
+func (c *call) openPlainOperands(left, right any) (l, r *operand, err error) {
+	if l, r, err = c.openOperands(left, right); err == nil {
+		err = c.decodeOperands(l, r)
+	}
+	return l, r, err
+}
+
+func (c *call) decodeOperands(left, right *operand) error {
+	for _, o := range [...]*operand{left, right} {
+		if o.col != nil && o.class == classOther {
+			plain, err := c.decoded(o.col)
+			if err != nil {
+				return err
+			}
+			plain.asOperand(o)
+		}
+	}
+	left.adoptIfUntyped(right)
+	right.adoptIfUntyped(left)
+	return nil
 }
 
 // openOperands describes both sides of a binary operation.
@@ -43,8 +68,6 @@ func (c *call) openOperands(left, right any) (l, r *operand, err error) {
 	case l.col != nil && r.col != nil && l.col.Rows != r.col.Rows:
 		return nil, nil, fmt.Errorf("%w: the operands have %d and %d rows", arrow.ErrInvalid, l.col.Rows, r.col.Rows)
 	}
-	l.adoptIfUntyped(r)
-	r.adoptIfUntyped(l)
 	return l, r, nil
 }
 
@@ -60,11 +83,16 @@ func (c *call) openOperand(o *operand, source any) (err error) {
 		}
 		o.dtype = o.col.Type
 	case scalar.Scalar:
-		o.dtype, o.null = source.DataType(), !source.IsValid()
-		o.value = scalarValue(source)
+		if err := o.setScalar(source); err != nil {
+			return err
+		}
+	case string:
+		o.dtype, o.bytes, o.literal = arrow.BinaryTypes.String, []byte(source), true
+	case []byte:
+		o.dtype, o.bytes, o.literal = arrow.BinaryTypes.Binary, source, true
 	default:
 		if o.dtype, o.value = literalValue(source); o.dtype == nil {
-			return fmt.Errorf("%w: %T is not a column, a scalar, a number, a bool or a time", arrow.ErrType, source)
+			return fmt.Errorf("%w: %T is not a column, a scalar, a number, a bool, a string or a time", arrow.ErrType, source)
 		}
 		o.literal = true
 	}
@@ -79,15 +107,50 @@ func (o *operand) adoptIfUntyped(other *operand) {
 	}
 }
 
-func scalarValue(s scalar.Scalar) number {
-	switch info := infoOf(s.DataType()); {
-	case !s.IsValid():
-	case info.class == classBoolean:
-		return boolNumber(s.(*scalar.Boolean).Value)
-	case info.hasKind():
-		return loadNumber(info.kind, s.(scalar.PrimitiveScalar).Data(), 0)
+func (o *operand) setScalar(source scalar.Scalar) error {
+	o.dtype, o.null = source.DataType(), !source.IsValid()
+	var digits *big.Int
+	switch s := source.(type) {
+	case *scalar.Dictionary:
+		value, err := s.GetEncodedValue()
+		if err != nil {
+			return fmt.Errorf("%w: %w", arrow.ErrInvalid, err)
+		}
+		if owned, ok := value.(scalar.Releasable); ok {
+			defer owned.Release() // the dictionary keeps its bytes
+		}
+		return o.setScalar(value)
+	case *scalar.Boolean:
+		o.value = boolNumber(s.Value)
+	case *scalar.Float16:
+		o.dtype, o.value = arrow.PrimitiveTypes.Float32, floatNumber(float64(kernels.FromFloat16(s.Value.Uint16())))
+	case *scalar.Decimal32:
+		digits = big.NewInt(int64(s.Value))
+	case *scalar.Decimal64:
+		digits = big.NewInt(int64(s.Value))
+	case *scalar.Decimal128:
+		digits = s.Value.BigInt()
+	case *scalar.Decimal256:
+		digits = s.Value.BigInt()
+	case scalar.BinaryScalar:
+		if !o.null && s.Buffer() != nil {
+			o.bytes = s.Buffer().Bytes()
+		}
+	case scalar.PrimitiveScalar:
+		if info := infoOf(o.dtype); info.hasKind() && !o.null {
+			o.value = loadNumber(info.kind, s.Data(), 0)
+		}
 	}
-	return number{}
+	if digits != nil {
+		value, _ := kernels.Int256FromBig(digits)
+		o.setDigits(value)
+	}
+	return nil
+}
+
+func (o *operand) setDigits(digits kernels.Int256) {
+	o.bytes = make([]byte, 32)
+	digits.Store(o.bytes)
 }
 
 func boolNumber(v bool) number {

@@ -1,6 +1,8 @@
 package dispatch
 
 import (
+	"cmp"
+
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/memory"
@@ -81,14 +83,14 @@ func (c *call) shareValidity(out *output, col *column) bool {
 		return false
 	}
 	ch := &col.Chunks[0]
-	if out.validBuffer, out.nulls = ch.Array.Data().Buffers()[0], ch.Nulls; ch.Nulls < 0 {
+	if out.validBuffer, out.nulls = ch.Data.Buffers()[0], ch.Nulls; ch.Nulls < 0 {
 		out.nulls = ch.Rows - c.countBits(ch.Valid, ch.Rows)
 	}
 	return true
 }
 
-// finish turns an output into an array that the call owns.
-func (c *call) finish(out *output, dtype arrow.DataType, dictionary arrow.ArrayData) data.Column {
+// settle completes an output that has been written, and returns its first buffers.
+func (c *call) settle(out *output) []*memory.Buffer {
 	if out.isBitmap {
 		kernels.ClearTrailingBits(out.values, out.rows)
 	}
@@ -100,14 +102,73 @@ func (c *call) finish(out *output, dtype arrow.DataType, dictionary arrow.ArrayD
 	if out.nulls > 0 {
 		buffers[0] = out.validBuffer
 	}
+	return buffers
+}
+
+// finish turns a fixed-width output into an array that the call owns.
+func (c *call) finish(out *output, dtype arrow.DataType) data.Column {
+	buffers := c.settle(out)
 	d := array.NewData(dtype, out.rows, buffers, nil, out.nulls, 0)
-	if dictionary != nil {
-		d.SetDictionary(dictionary)
-	}
 	result := array.MakeFromData(d)
 	d.Release()
 	c.own(result)
 	return result
+}
+
+// assemble turns an output into data that the call owns, of any layout. more are
+// its buffers after the output's own; an output without values has only validity.
+func (c *call) assemble(out *output, dtype arrow.DataType, children []arrow.ArrayData, more ...*memory.Buffer) *array.Data {
+	buffers := c.settle(out)
+	if out.valuesBuffer == nil {
+		buffers = buffers[:1]
+	}
+	d := array.NewData(dtype, out.rows, append(buffers, more...), children, out.nulls, 0)
+	c.own(d)
+	return d
+}
+
+// arrayOf returns data as an array that the call owns. arrow-go's constructors
+// panic on some malformed children, which a result can inherit.
+func (c *call) arrayOf(d arrow.ArrayData, err error) (result arrow.Array, _ error) {
+	if err != nil {
+		return nil, err
+	}
+	if err := recovering(d.DataType(), func() error { result = array.MakeFromData(d); return nil }); err != nil {
+		return nil, err
+	}
+	c.own(result)
+	return result, nil
+}
+
+func recovering(dtype arrow.DataType, check func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = malformed(dtype, "%v", cause)
+		}
+	}()
+	return check()
+}
+
+// eachChunk applies an operation to each chunk of col by itself, and returns an
+// array or a chunked array that the call owns.
+func (c *call) eachChunk(col *column, dtype arrow.DataType, operation func(part *column, start int) (arrow.ArrayData, error)) (data.Column, error) {
+	if len(col.Chunks) <= 1 {
+		return c.arrayOf(operation(col, 0))
+	}
+	results := make([]arrow.Array, len(col.Chunks))
+	for i := range col.Chunks {
+		ch := &col.Chunks[i]
+		part, err := c.openWindow(ch.Data, ch.Offset-ch.Data.Offset(), ch.Rows)
+		if err = cmp.Or(err, c.ctx.Err()); err == nil {
+			results[i], err = c.arrayOf(operation(part, ch.Start))
+		}
+		if err != nil {
+			return nil, moveFault(err, func(row int) int { return ch.Start + row })
+		}
+	}
+	chunked := arrow.NewChunked(dtype, results)
+	c.own(chunked)
+	return chunked, nil
 }
 
 // deliver hands an engine's result to the caller: on a GPU if any operand is, else

@@ -131,7 +131,7 @@ func registerCasts(t tier, loopFor func(from, to kernels.Kind, round bool) func(
 		for target := range kernels.KindCount {
 			for _, round := range [...]bool{false, true} {
 				if loop := loopFor(source, target, round); loop != nil {
-					registerCast(t, &byKind[source].cast[target][roundSlot(round)], source.Size(), target.Size(), loop)
+					registerCast(t, &byKind[source].cast[target][bitOf(round)], source.Size(), target.Size(), loop)
 				}
 			}
 		}

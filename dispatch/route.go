@@ -37,7 +37,8 @@ func (c *call) engine() engine {
 	return c.chosen
 }
 
-// offloads decides whether host operands go to a GPU. Types that it lacks never do.
+// offloads decides whether host operands go to a GPU. Types that it lacks never do,
+// and those whose size is not known from their length only by demand.
 func (c *call) offloads() bool {
 	cols, bytes := c.columns[:c.opened], int64(0)
 	for _, col := range cols {
@@ -48,7 +49,7 @@ func (c *call) offloads() bool {
 	}
 	key := routeKey{operation: c.name, size: bits.Len64(uint64(bytes)), threads: c.threads}
 	for i, col := range cols {
-		if device.CheckType(col.Type) != nil {
+		if device.CheckType(col.Type) != nil || c.placement == whereFaster && !device.IsFlat(col.Type) {
 			return false
 		}
 		key.types[min(i, 1)] = col.Type.ID()

@@ -64,7 +64,7 @@ func Take(ctx context.Context, source data.Data, indices data.Column) (data.Data
 }
 
 func indexFault(row int, index number, rows int) error {
-	return fmt.Errorf("%w: row %d: index %s is out of range for %d rows", arrow.ErrIndex, row, index, rows)
+	return &rowFault{arrow.ErrIndex, row, fmt.Sprintf("index %s is out of range for %d rows", index, rows)}
 }
 
 // openData opens each column of a column, batch or table.
@@ -155,43 +155,4 @@ func asColumn(field arrow.Field, result data.Column) *arrow.Column {
 	chunked := asChunked(result)
 	defer chunked.Release()
 	return arrow.NewColumn(field, chunked)
-}
-
-// newOutputs prepares a result of the given length for each column that the
-// kernels can move. It returns the bytes that one row of them takes.
-func (c *call) newOutputs(cols []*column, rows int, addsNulls bool) (rowBytes int, err error) {
-	for _, col := range cols {
-		var out output
-		if col.Layout != data.LayoutOther {
-			if out, err = c.newOutputLike(col, rows, col.Nullable || addsNulls); err != nil {
-				return 0, err
-			}
-			rowBytes += col.Width
-		}
-		c.outputs = append(c.outputs, out)
-	}
-	return rowBytes, nil
-}
-
-// finishOutputs turns newOutputs' results into arrays, and has the other columns
-// taken at the rows that indices returns.
-func (c *call) finishOutputs(cols []*column, indices func() (data.Column, error)) (_ []data.Column, err error) {
-	var rows data.Column
-	for i, col := range cols {
-		if col.Layout != data.LayoutOther {
-			c.results = append(c.results, c.finish(&c.outputs[i], col.Type, col.Dictionary))
-			continue
-		}
-		if rows == nil {
-			if rows, err = indices(); err != nil {
-				return nil, err
-			}
-		}
-		result, err := c.takeOther(col, rows.(arrow.Array))
-		if err != nil {
-			return nil, err
-		}
-		c.results = append(c.results, result)
-	}
-	return c.results, nil
 }

@@ -100,7 +100,7 @@ func (c *call) filterInto(dst []byte, col *column, mask Bitmap) (int, error) {
 		return 0, err
 	}
 	s := c.selectionOf(selector, false)
-	if err := c.selectInto(dst, col, s.kept(), func(cols []*column) error { return c.runFilter(cols, s, 0) }); err != nil {
+	if err := c.selectInto(dst, col, s.kept(), func(cols []*column) error { return c.runFilter(cols, c.outputs, s) }); err != nil {
 		return 0, err
 	}
 	return s.kept(), nil
@@ -150,7 +150,7 @@ func takeInto[I kernels.Integer](c *call, dst []byte, col *column, indices []I, 
 	if err != nil {
 		return err
 	}
-	return c.selectInto(dst, col, len(indices), func(cols []*column) error { return c.runTake(cols, col.Rows, selector) })
+	return c.selectInto(dst, col, len(indices), func(cols []*column) error { return c.runTake(cols, c.outputs, col.Rows, selector) })
 }
 
 // CastValues converts each valid value as volley.Cast does, with or without

@@ -80,9 +80,8 @@ func kernelsOfWidth(width int) *widthKernels {
 // indexSlot returns the place in a take table for indices of a width.
 func indexSlot(width int) int { return width / 8 }
 
-// roundSlot returns the place in a cast table.
-func roundSlot(round bool) int {
-	if round {
+func bitOf(set bool) int {
+	if set {
 		return 1
 	}
 	return 0
@@ -183,7 +182,7 @@ func defineCast[F, T kernels.Number]() {
 	from, to := kernels.KindOf[F](), kernels.KindOf[T]()
 	name := "cast/" + from.String() + "/" + to.String()
 	for _, round := range [...]bool{false, true} {
-		byKind[from].cast[to][roundSlot(round)].define(name, func(dst, src []byte, rows int) int {
+		byKind[from].cast[to][bitOf(round)].define(name, func(dst, src []byte, rows int) int {
 			return kernels.Cast(view.As[T](dst), view.As[F](src)[:rows], round)
 		})
 	}

@@ -70,7 +70,9 @@ func (c *call) gatherChunks(col *column, out *output, indices []byte, kind kerne
 		gatherPlaced[uint32](dst, col.Chunks, places)
 	case col.Width == 8:
 		gatherPlaced[uint64](dst, col.Chunks, places)
-	default:
+	case col.Width == 16:
+		gatherPlaced[[2]uint64](dst, col.Chunks, places)
+	case col.Width > 0:
 		for i, p := range places {
 			copy(dst[i*col.Width:(i+1)*col.Width], col.Chunks[p.chunk].Values[p.row*col.Width:])
 		}

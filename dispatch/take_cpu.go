@@ -3,28 +3,18 @@ package dispatch
 import (
 	"math"
 
-	"github.com/apache/arrow-go/v18/arrow"
-
 	"github.com/volley/volley/internal/data"
 	"github.com/volley/volley/internal/view"
 	"github.com/volley/volley/kernels"
 )
 
 func (cpu) take(c *call, cols []*column, rows int, indices *column) ([]data.Column, error) {
-	if _, err := c.newOutputs(cols, indices.Rows, indices.Nullable); err != nil {
-		return nil, err
-	}
-	if err := c.runTake(cols, rows, indices); err != nil {
-		return nil, err
-	}
-	return c.finishOutputs(cols, func() (data.Column, error) {
-		return cpu{}.cast(c, indices, conversionTo(indices.typeInfo, arrow.PrimitiveTypes.Int64, CastOptions{}))
-	})
+	return c.pickAll(cols, picker{rows: indices.Rows, indices: indices}, rows)
 }
 
-// runTake fills c.outputs. With no columns it still checks the indices.
-func (c *call) runTake(cols []*column, rows int, indices *column) error {
-	j := takeJob{cols: cols, outputs: c.outputs, indices: indices, rows: rows, reach: rows, kind: kernels.Uint64}
+// runTake fills the outputs. With no columns it still checks the indices.
+func (c *call) runTake(cols []*column, outputs []output, rows int, indices *column) error {
+	j := takeJob{cols: cols, outputs: outputs, indices: indices, rows: rows, reach: rows, kind: kernels.Uint64}
 	if indices.Width <= 4 {
 		// Kernels read indices as unsigned, which makes the negative ones 2^31 or more.
 		if j.kind = kernels.Uint32; indices.kind.IsSigned() {
@@ -32,7 +22,7 @@ func (c *call) runTake(cols []*column, rows int, indices *column) error {
 		}
 	}
 	for _, col := range cols {
-		if len(col.Chunks) > 1 && col.Layout != data.LayoutOther {
+		if len(col.Chunks) > 1 && col.Layout != data.LayoutOther && col.locator.starts == nil {
 			col.locator = newLocator(col)
 		}
 	}

@@ -116,3 +116,20 @@ func (w *crew) fail(task int64, err error) {
 		w.err = err
 	}
 }
+
+// A rangeJob is a function of each task's rows, for work that dwarfs a closure's allocation.
+type rangeJob struct {
+	rows int
+	work func(c *call, task, start, end int) error
+}
+
+func (j rangeJob) run(c *call, task int) error {
+	start, end := taskRange(task, j.rows)
+	return j.work(c, task, start, end)
+}
+
+// eachTask runs work, which takes some nanoseconds a row, over all rows.
+func (c *call) eachTask(rows int, work func(c *call, task, start, end int) error) error {
+	const worthBytes = 64
+	return runRows(c, rangeJob{rows, work}, rows, worthBytes)
+}

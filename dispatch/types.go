@@ -14,6 +14,8 @@ type class uint8
 const (
 	classOther class = iota
 	classBoolean
+	classText // strings and binary values, in every layout
+	classDecimal
 	classNumber
 	classInstant // dates and timestamps
 	classTimeOfDay
@@ -49,7 +51,13 @@ var durationTypes = [...]arrow.DataType{
 
 // typeInfos leaves tick zero where the type's unit sets it.
 var typeInfos = [...]typeInfo{
-	arrow.BOOL:      {class: classBoolean},
+	arrow.BOOL:   {class: classBoolean},
+	arrow.STRING: {class: classText}, arrow.LARGE_STRING: {class: classText}, arrow.STRING_VIEW: {class: classText},
+	arrow.BINARY: {class: classText}, arrow.LARGE_BINARY: {class: classText}, arrow.BINARY_VIEW: {class: classText},
+	arrow.FIXED_SIZE_BINARY: {class: classText},
+	arrow.DECIMAL32:         {class: classDecimal}, arrow.DECIMAL64: {class: classDecimal},
+	arrow.DECIMAL128: {class: classDecimal}, arrow.DECIMAL256: {class: classDecimal},
+
 	arrow.INT8:      {classNumber, kernels.Int8, 1},
 	arrow.INT16:     {classNumber, kernels.Int16, 1},
 	arrow.INT32:     {classNumber, kernels.Int32, 1},

@@ -12,7 +12,7 @@ import (
 	"github.com/volley/volley/internal/device"
 )
 
-// Array is an immutable, fixed-width Arrow array in device memory. It is a
+// Array is an immutable Arrow array in device memory. It is a
 // volley.Column. Release it like any Arrow array; if you forget, its memory
 // comes back only when the collector finds it.
 type Array device.Array

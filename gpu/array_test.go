@@ -154,10 +154,10 @@ func TestBatches(t *testing.T) {
 		}
 	}
 
-	text := array.MakeArrayOfNull(memory.DefaultAllocator, arrow.BinaryTypes.String, 300)
+	text := array.MakeArrayOfNull(memory.DefaultAllocator, arrow.ListOf(arrow.BinaryTypes.String), 300)
 	withText := array.NewRecordBatch(arrow.NewSchema([]arrow.Field{schema.Field(0), {Name: "name", Type: text.DataType()}}, nil), []arrow.Array{ids, text}, 300)
 	if _, err := gpu.UploadBatch(f.ctx, withText); !errors.Is(err, arrow.ErrNotImplemented) || !strings.Contains(err.Error(), `"name"`) {
-		t.Errorf("uploading text gave %v", err)
+		t.Errorf("uploading lists gave %v", err)
 	}
 	if _, err := gpu.NewBatch(schema, []*gpu.Array{f.upload(ids), f.upload(ids)}, 300); !errors.Is(err, arrow.ErrInvalid) {
 		t.Errorf("a column of the wrong type gave %v", err)

@@ -64,7 +64,14 @@ def pyarrow_less_work(given: Input) -> str:
     return ""
 
 
+def polars_holds(kind: Any) -> bool:
+    """Reports whether Polars works on a type in Arrow's own layout."""
+    return kind is None or kind == pa.string_view() or pa.types.is_primitive(kind)
+
+
 def polars_call(given: Input) -> Call:
+    if not polars_holds(given.values.type) or not polars_holds(given.to):
+        raise pl.exceptions.InvalidOperationError("Polars converts this layout")
     values = pl.Series(given.values)
     if given.op == "cast":
         return partial(values.cast, pl.Series(pa.array([], given.to)).dtype)
@@ -100,6 +107,8 @@ def polars_less_work(given: Input) -> str:
         return "wraps on overflow"
     if given.op in ("add", "subtract", "multiply", "divide") and is_integer:
         return "overflow is unchecked"
+    if kind == pa.string_view():
+        return ""
     if given.op == "cast" and is_float and pa.types.is_integer(given.to):
         return "drops fractions"
     to_float = given.op == "cast" and pa.types.is_floating(given.to)
@@ -125,7 +134,7 @@ def read(path: str) -> Any:
 
 def write(path: str, result: Any) -> None:
     if isinstance(result, pl.Series):
-        result = result.rechunk().to_arrow()
+        result = result.rechunk().to_arrow(compat_level=pl.CompatLevel.newest())
     elif isinstance(result, pa.Scalar):
         result = pa.repeat(result, 1)
     elif not isinstance(result, pa.Array):

@@ -22,6 +22,9 @@ import (
 // maxRows keeps the largest generated case, with every contestant's result, near 16 GB.
 const maxRows = 1 << 28
 
+// maxLayoutRows keeps generated text within 32-bit offsets.
+const maxLayoutRows = 1 << 24
+
 var formats = map[string]func(*bench.Report, io.Writer) error{
 	"table": (*bench.Report).WriteTable, "json": (*bench.Report).WriteJSON, "benchstat": (*bench.Report).WriteBenchstat,
 }
@@ -30,7 +33,7 @@ type benchOptions struct {
 	race                             bench.Race
 	rows                             []int
 	ops                              []string
-	onGPU                            bool
+	onGPU, layouts                   bool
 	match, allocator, python, format string
 }
 
@@ -47,6 +50,9 @@ func newBenchCommand() *cobra.Command {
 			if len(files) > 0 && cmd.Flags().Changed("rows") {
 				return errors.New("--rows is for generated data; a file is raced at its own length")
 			}
+			if len(files) > 0 && o.layouts {
+				return errors.New("--layouts is for generated data")
+			}
 			if o.onGPU && !cmd.Flags().Changed("rows") {
 				o.rows = []int{maxRows}
 			}
@@ -61,6 +67,7 @@ func newBenchCommand() *cobra.Command {
 	flags.StringVar(&o.allocator, "allocator", "pool", "where Go contestants allocate: pool or default")
 	flags.StringVar(&o.python, "peers", "", "also race pyarrow and Polars, in this `PYTHON` interpreter")
 	flags.BoolVar(&o.onGPU, "gpu", false, "race on data that is on the first GPU, by default 2^28 rows; --peers then means CuPy and PyTorch")
+	flags.BoolVar(&o.layouts, "layouts", false, "race on strings, decimals and nested types, and casts of text, in place of numbers")
 	flags.StringVar(&o.format, "format", "table", "table, json or benchstat")
 	flags.IntVar(&o.race.Samples, "samples", 9, "turns for each contestant in each case")
 	flags.DurationVar(&o.race.SampleTime, "sample-time", 2*time.Millisecond, "least length of a turn")
@@ -80,6 +87,8 @@ func (o *benchOptions) check() error {
 		return fmt.Errorf("--allocator: %q is not pool or default", o.allocator)
 	case slices.ContainsFunc(o.rows, func(rows int) bool { return rows < 1 || rows > maxRows }):
 		return fmt.Errorf("--rows: each length must be from 1 to %d", maxRows)
+	case o.layouts && (o.onGPU || slices.Max(o.rows) > maxLayoutRows):
+		return fmt.Errorf("--layouts races on the CPU, on up to %d rows", maxLayoutRows)
 	case o.race.Threads < 0:
 		return errors.New("--threads must not be negative")
 	case o.race.Samples < 1 || o.race.SampleTime <= 0:
@@ -101,6 +110,8 @@ func (o *benchOptions) cases(ctx context.Context, files []string) (cases []bench
 		generate := bench.Generated
 		if o.onGPU {
 			generate = bench.GeneratedForGPU
+		} else if o.layouts {
+			generate = bench.GeneratedLayouts
 		}
 		for _, rows := range o.rows {
 			cases = append(cases, generate(rows)...)

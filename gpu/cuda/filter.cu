@@ -1,6 +1,6 @@
 // Order-preserving filter, in three launches: count the kept rows of each tile,
 // turn the counts into offsets, then pack each tile at its offset. No block waits
-// for another.
+// for another. Text is packed in the same three steps, by its bytes.
 #include "common.cuh"
 
 // A tile has one mask word for each thread.
@@ -43,9 +43,9 @@ KERNEL filter_scan(int64* offsets, int64 tiles) {
   int64 done = 0;
   for (int64 start = 0; start < tiles; start += EACH * THREADS) {
     const int64 first = start + EACH * threadIdx.x;
-    int counts[EACH], mine = 0, total;
+    int64 counts[EACH], mine = 0, total;
 #pragma unroll
-    for (int i = 0; i < EACH; i++) mine += counts[i] = first + i < tiles ? int(offsets[first + i]) : 0;
+    for (int i = 0; i < EACH; i++) mine += counts[i] = first + i < tiles ? offsets[first + i] : 0;
     int64 offset = done + scanBlock(mine, total);
 #pragma unroll
     for (int i = 0; i < EACH; i++) {
@@ -154,3 +154,53 @@ KERNEL filter_bits(uint32* dst, BITS(a), BITS(b), BITS(mask), const int64* offse
     if (packed >> 32) atomicOr(&dst[(at >> 5) + 1], uint32(packed >> 32));
   }
 }
+
+// A tile of text has one row for each thread.
+template <class O> INLINE int64 lengthOf(const O* starts, const O* ends, int64 row, int64 rows) {
+  return row < rows ? int64(ends[row] - starts[row]) : 0;
+}
+
+template <class O> INLINE void countText(int64* totals, const O* starts, const O* ends, int64 rows) {
+  for (int64 tile = blockIdx.x; tile * THREADS < rows; tile += gridDim.x) {
+    int64 bytes;
+    scanBlock(lengthOf(starts, ends, tile * THREADS + threadIdx.x, rows), bytes);
+    if (threadIdx.x == 0) totals[tile] = bytes;
+  }
+}
+
+// packText gives each thread bytes of the result, not rows, so that stores are
+// contiguous and one long row is shared by the block.
+template <class O>
+INLINE void packText(O* offsets, uint8* dst, const uint8* src, const O* starts, const O* ends, const int64* totals, int64 rows) {
+  __shared__ int64 to[THREADS], from[THREADS];
+  if (threadInGrid() == 0) offsets[0] = 0;
+  for (int64 tile = blockIdx.x; tile * THREADS < rows; tile += gridDim.x) {
+    const int64 row = tile * THREADS + threadIdx.x, length = lengthOf(starts, ends, row, rows), base = totals[tile];
+    int64 bytes;
+    const int64 before = scanBlock(length, bytes);
+    to[threadIdx.x] = before;
+    if (row < rows) {
+      from[threadIdx.x] = starts[row];
+      offsets[row + 1] = O(base + before + length);
+    }
+    __syncthreads();
+    for (int64 i = threadIdx.x; i < bytes; i += THREADS) {
+      int owner = 0;  // the last row that starts at or before i
+#pragma unroll
+      for (int step = THREADS / 2; step > 0; step /= 2) {
+        if (to[owner + step] <= i) owner += step;
+      }
+      dst[base + i] = src[from[owner] + (i - to[owner])];
+    }
+  }
+}
+
+#define TEXT(width, O)                                                                                              \
+  KERNEL text_count_##width(int64* totals, const O* starts, const O* ends, int64 rows) {                            \
+    countText(totals, starts, ends, rows);                                                                          \
+  }                                                                                                                 \
+  KERNEL text_pack_##width(O* offsets, uint8* dst, const uint8* src, const O* starts, const O* ends,                \
+                           const int64* totals, int64 rows) {                                                       \
+    packText(offsets, dst, src, starts, ends, totals, rows);                                                        \
+  }
+TEXT(32, int32) TEXT(64, int64)

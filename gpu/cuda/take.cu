@@ -64,6 +64,15 @@ template <class Unit, class I> INLINE void takeUnits(Unit* dst, const Unit* src,
   }
 }
 
+// takeElements stores the indices of each list's elements, or ones that are out of reach.
+template <class I> INLINE void takeElements(int64* dst, int64 size, Indices<I> indices, int64 rows) {
+  for (int64 i = threadInGrid(); i < rows * size; i += threadsInGrid()) {
+    const int64 row = i / size;
+    const Pack<I, 1> index = loadPack<1>(indices.values, row);
+    dst[i] = indices.usable(row, index) ? int64(index.at[0]) * size + (i - row * size) : -1;
+  }
+}
+
 #define TAKE(width, T, by)                                                   \
   KERNEL take_##width##_by##by(T* dst, const T* src, INDICES(uint##by)) {    \
     constexpr int N = packRows<T, uint##by>;                                 \
@@ -79,6 +88,9 @@ template <class Unit, class I> INLINE void takeUnits(Unit* dst, const Unit* src,
 #define TAKES(by)                                                                                             \
   TAKE(8, uint8, by) TAKE(16, uint16, by) TAKE(32, uint32, by) TAKE(64, uint64, by) TAKE(128, Word16, by)     \
   TAKE_UNITS(8, by) TAKE_UNITS(64, by)                                                                        \
+  KERNEL take_elements_by##by(int64* dst, int64 size, INDICES(uint##by)) {                                    \
+    takeElements(dst, size, AS_INDICES(uint##by), rows);                                                      \
+  }                                                                                                           \
   KERNEL take_bits_by##by(uint32* dst, BITS(src), INDICES(uint##by)) {                                        \
     constexpr int N = packRows<uint##by>;                                                                     \
     TakeBits<uint##by> body{dst, AS_BITS(src), AS_INDICES(uint##by)};                                         \

@@ -20,11 +20,14 @@ const (
 	LayoutFixed
 )
 
+// MaxDepth is how deeply types may nest.
+const MaxDepth = 256
+
 // LayoutOf returns a type's layout and, for LayoutFixed, the bytes in a value.
 func LayoutOf(dtype arrow.DataType) (layout Layout, width int) {
 	fixed, ok := StorageOf(dtype).(arrow.FixedWidthDataType)
 	switch {
-	case !ok:
+	case !ok || fixed.ID() == arrow.DICTIONARY:
 		return LayoutOther, 0
 	case fixed.ID() == arrow.BOOL:
 		return LayoutBits, 0
@@ -56,7 +59,8 @@ type Host struct {
 	Nullable bool    // some chunk has a validity bitmap
 	Chunked  bool    // the caller passed chunks, and gets chunks back
 
-	// Dictionary is the one that all chunks of a LayoutFixed column index into.
+	// Dictionary is set if all chunks index into this one. Then the column is its
+	// indices, of LayoutFixed.
 	Dictionary arrow.ArrayData
 }
 
@@ -66,8 +70,9 @@ type Chunk struct {
 	Values      []byte // LayoutFixed: exactly these rows
 	Bits        Bitmap // LayoutBits
 	Valid       Bitmap
-	Nulls       int         // or negative, if unknown
-	Array       arrow.Array // nil at slice level
+	Nulls       int             // or negative, if unknown
+	Data        arrow.ArrayData // nil at slice level
+	Offset      int             // of the first row in Data's buffers
 }
 
 // End returns the row after the chunk's last.
@@ -96,7 +101,7 @@ func (col *Host) Open(source Column) error {
 			return fmt.Errorf("%w: an array was used after its release", arrow.ErrInvalid)
 		}
 		col.SetType(source.DataType())
-		return col.add(source)
+		return col.Add(source.Data(), 0, source.Len())
 	case *arrow.Chunked:
 		return col.openChunked(source)
 	case *arrow.Column:
@@ -108,67 +113,111 @@ func (col *Host) Open(source Column) error {
 func (col *Host) openChunked(source *arrow.Chunked) error {
 	col.SetType(source.DataType())
 	col.Chunked = true
-	if len(source.Chunks()) == 0 && StorageOf(col.Type).ID() == arrow.DICTIONARY {
-		col.Layout = LayoutOther // there is no dictionary to share
-	}
 	for i, array := range source.Chunks() {
 		if IsNil(array) || IsNil(array.Data()) {
 			return fmt.Errorf("%w: a chunked array was used after its release", arrow.ErrInvalid)
 		}
-		if err := col.add(array); err != nil {
+		if err := col.Add(array.Data(), 0, array.Len()); err != nil {
 			return fmt.Errorf("chunk %d: %w", i, err)
 		}
 	}
 	return nil
 }
 
-func (col *Host) add(array arrow.Array) error {
-	d := array.Data()
-	buffers, offset, rows := d.Buffers(), d.Offset(), d.Len()
-	if offset < 0 || rows < 0 || offset+rows < 0 || col.Rows+rows < 0 {
-		return fmt.Errorf("%w: an array has offset %d and length %d", arrow.ErrInvalid, offset, rows)
+// Add appends rows [start, start+rows) of an array's data as a chunk.
+func (col *Host) Add(d arrow.ArrayData, start, rows int) error {
+	if IsNil(d) || d.DataType().ID() != col.Type.ID() {
+		return fmt.Errorf("%w: an array of %s is missing, or has another type", arrow.ErrInvalid, col.Type)
+	}
+	buffers, offset := d.Buffers(), d.Offset()+start
+	if d.Offset() < 0 || start < 0 || rows < 0 || start > d.Len()-rows || offset < 0 || offset+rows < 0 || col.Rows+rows < 0 {
+		return fmt.Errorf("%w: an array of %s with offset %d and length %d lacks %d rows from row %d",
+			arrow.ErrInvalid, col.Type, d.Offset(), d.Len(), rows, start)
 	}
 	if dictionary := d.Dictionary(); !IsNil(dictionary) {
-		if len(col.Chunks) == 0 {
-			col.Dictionary = dictionary
-		} else if rows > 0 && col.Dictionary != dictionary {
-			col.Layout = LayoutOther
-		}
+		col.noteDictionary(dictionary, rows)
 	}
 	if rows == 0 {
 		return nil
 	}
 	col.Chunks = append(col.Chunks, Chunk{})
 	ch := &col.Chunks[len(col.Chunks)-1]
-	ch.Start, ch.Rows, ch.Array = col.Rows, rows, array
+	ch.Start, ch.Rows, ch.Data, ch.Offset = col.Rows, rows, d, offset
 	col.Rows += rows
 
 	// Array.NullN would write its cache, and so race with other readers.
 	if ch.Nulls = d.NullN(); ch.Nulls != 0 {
 		ch.Valid = Bitmap{bytesOf(buffers, 0), offset}
 		switch {
-		case ch.Valid.Absent() && (ch.Nulls < 0 || !HasValidityBitmap(col.Type)):
-			ch.Nulls = 0
+		case ch.Valid.Absent() && ch.Nulls < 0, col.Layout == LayoutOther && !HasValidityBitmap(col.Type):
+			ch.Valid, ch.Nulls = Bitmap{}, 0
 		case !ch.Valid.Covers(rows):
 			return shortBuffer("validity", len(ch.Valid.Bytes), d)
-		case ch.Nulls > rows:
-			return fmt.Errorf("%w: an array of %d rows claims %d nulls", arrow.ErrInvalid, rows, ch.Nulls)
+		case ch.Nulls > d.Len():
+			return fmt.Errorf("%w: an array of %d rows claims %d nulls", arrow.ErrInvalid, d.Len(), ch.Nulls)
 		default:
-			col.Nullable = true
+			if col.Nullable = true; rows < d.Len() {
+				ch.Nulls = -1
+			}
 		}
 	}
 
-	switch values := bytesOf(buffers, 1); col.Layout {
+	var err error
+	switch col.Layout {
 	case LayoutBits:
-		if ch.Bits = (Bitmap{values, offset}); !ch.Bits.Covers(rows) {
-			return shortBuffer("values", len(values), d)
+		if ch.Bits = (Bitmap{bytesOf(buffers, 1), offset}); !ch.Bits.Covers(rows) {
+			err = shortBuffer("values", len(ch.Bits.Bytes), d)
 		}
 	case LayoutFixed:
-		end, err := BytesFor(offset+rows, col.Width)
-		if err != nil || end > len(values) || end < 0 {
-			return shortBuffer("values", len(values), d)
+		ch.Values, err = ch.Buffer(1, col.Width, rows)
+	}
+	return err
+}
+
+// AddChildren appends the rows of one child that lie beside parent's, so many to each.
+func (col *Host) AddChildren(parent *Host, index, each int) error {
+	for i := range parent.Chunks {
+		ch := &parent.Chunks[i]
+		if _, err := BytesFor(ch.Offset+ch.Rows, each); err != nil {
+			return err
 		}
-		ch.Values = values[offset*col.Width : end]
+		if err := col.Add(ch.Child(index), ch.Offset*each, ch.Rows*each); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (col *Host) noteDictionary(dictionary arrow.ArrayData, rows int) {
+	dtype, ok := StorageOf(col.Type).(*arrow.DictionaryType)
+	switch {
+	case !ok:
+	case len(col.Chunks) == 0:
+		col.Dictionary = dictionary
+		col.Layout, col.Width = LayoutOf(dtype.IndexType)
+	case rows > 0 && col.Dictionary != dictionary:
+		col.Dictionary, col.Layout, col.Width = nil, LayoutOther, 0
+	}
+}
+
+// Buffer returns one of the chunk's buffers from its first row on, which must hold
+// count values of a width.
+func (ch *Chunk) Buffer(index, width, count int) ([]byte, error) {
+	values := bytesOf(ch.Data.Buffers(), index)
+	end, err := BytesFor(ch.Offset+count, width)
+	if err != nil || end > len(values) || end < 0 {
+		return nil, shortBuffer("values", len(values), ch.Data)
+	}
+	return values[ch.Offset*width : end], nil
+}
+
+// Whole returns all of one of the chunk's buffers, or nil if there is none.
+func (ch *Chunk) Whole(index int) []byte { return bytesOf(ch.Data.Buffers(), index) }
+
+// Child returns one of the chunk's children, or nil if there is none.
+func (ch *Chunk) Child(index int) arrow.ArrayData {
+	if children := ch.Data.Children(); index < len(children) {
+		return children[index]
 	}
 	return nil
 }

@@ -7,15 +7,9 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
-	"github.com/apache/arrow-go/v18/arrow/bitutil"
-	"github.com/apache/arrow-go/v18/arrow/memory"
-
-	"github.com/volley/volley/internal/data"
-	"github.com/volley/volley/internal/pool"
-	"github.com/volley/volley/kernels"
 )
 
-// Array is a fixed-width Arrow array in device memory. Its contents never change.
+// Array is an Arrow array in device memory. Its contents never change.
 type Array struct {
 	refs          atomic.Int64
 	device        *Device
@@ -23,7 +17,41 @@ type Array struct {
 	rows, offset  int
 	values, valid *Buffer
 	nulls         atomic.Int64 // negative until counted
+	parts         Parts
 }
+
+// Parts are what an array has besides one buffer of values (or offsets, or indices).
+type Parts struct {
+	Text       Ptr      // what the offsets of strings point into
+	Children   []*Array // exactly the fields or elements of the array's rows
+	Dictionary *Array
+}
+
+func (p Parts) arrays() []*Array {
+	if p.Dictionary != nil {
+		return []*Array{p.Dictionary}
+	}
+	return p.Children
+}
+
+// ReleaseArrays drops a reference to the children or the dictionary.
+func (p Parts) ReleaseArrays() {
+	for _, a := range p.arrays() {
+		a.Release()
+	}
+}
+
+func (a *Array) with(parts Parts) *Array {
+	a.parts = parts
+	parts.Text.buffer.retain()
+	for _, part := range parts.arrays() {
+		part.Retain()
+	}
+	return a
+}
+
+// Parts returns the array's parts, which it keeps.
+func (a *Array) Parts() Parts { return a.parts }
 
 func newArray(d *Device, dtype arrow.DataType, rows, offset int, values, valid *Buffer, nulls int) *Array {
 	a := &Array{device: d, dtype: dtype, rows: rows, offset: offset, values: values.retain(), valid: valid.retain()}
@@ -37,11 +65,11 @@ func newArray(d *Device, dtype arrow.DataType, rows, offset int, values, valid *
 
 // NewArray returns an array, or the work's error. values and valid are the starts
 // of their buffers; valid is null if there are no nulls.
-func (w *Work) NewArray(dtype arrow.DataType, rows int, values, valid Ptr) (*Array, error) {
+func (w *Work) NewArray(dtype arrow.DataType, rows int, values, valid Ptr, parts Parts) (*Array, error) {
 	if w.err != nil {
 		return nil, w.err
 	}
-	return newArray(w.stream.device, dtype, rows, 0, values.buffer, valid.buffer, array.UnknownNullCount), nil
+	return newArray(w.stream.device, dtype, rows, 0, values.buffer, valid.buffer, array.UnknownNullCount).with(parts), nil
 }
 
 // Retain adds a reference.
@@ -52,6 +80,8 @@ func (a *Array) Release() {
 	if a.refs.Add(-1) == 0 {
 		a.values.release()
 		a.valid.release()
+		a.parts.Text.buffer.release()
+		a.parts.ReleaseArrays()
 	}
 }
 
@@ -73,9 +103,12 @@ func (a *Array) DataType() arrow.DataType { return a.dtype }
 func (a *Array) Len() int { return a.rows }
 
 // Values returns the first row of an array that is not boolean.
-func (a *Array) Values() Ptr {
-	_, width := data.LayoutOf(a.dtype)
-	return Ptr{a.values, a.offset * width}
+func (a *Array) Values() Ptr { return Ptr{a.values, a.offset * ValueWidth(a.dtype)} }
+
+// HasIndirectNulls reports whether a dictionary may hold nulls that the validity does not show.
+func (a *Array) HasIndirectNulls() bool {
+	d := a.parts.Dictionary
+	return d != nil && (d.Nullable() || d.HasIndirectNulls())
 }
 
 // Bits returns the values of a boolean array.
@@ -110,110 +143,21 @@ func (a *Array) Slice(start, end int) (*Array, error) {
 	if start < 0 || start > end || end > a.rows {
 		return nil, fmt.Errorf("%w: rows [%d, %d) of an array of %d", arrow.ErrIndex, start, end, a.rows)
 	}
+	return a.slice(start, end), nil
+}
+
+func (a *Array) slice(start, end int) *Array {
+	parts, each := a.parts, ChildRows(a.dtype)
+	parts.Children = make([]*Array, len(a.parts.Children))
+	for i, child := range a.parts.Children {
+		parts.Children[i] = child.slice(start*each, end*each)
+		defer parts.Children[i].Release()
+	}
 	nulls := int(a.nulls.Load())
 	if nulls > 0 && end-start < a.rows {
 		nulls = array.UnknownNullCount
 	}
-	return newArray(a.device, a.dtype, end-start, a.offset+start, a.values, a.valid, nulls), nil
-}
-
-// CheckType returns an error for a type that a device array cannot have.
-func CheckType(dtype arrow.DataType) error {
-	if layout, _ := data.LayoutOf(dtype); layout == data.LayoutOther || data.StorageOf(dtype).ID() == arrow.DICTIONARY {
-		return fmt.Errorf("%w: columns of type %s on a GPU", arrow.ErrNotImplemented, dtype)
-	}
-	return nil
-}
-
-// Upload joins a host column's chunks in one device array.
-func (w *Work) Upload(col *data.Host) (*Array, error) {
-	w.Fail(CheckType(col.Type))
-	if w.err != nil {
-		return nil, w.err
-	}
-	var values, valid Ptr
-	if col.Layout == data.LayoutBits {
-		values = w.Write(joinBits(col, func(ch *data.Chunk) data.Bitmap { return ch.Bits }))
-	} else {
-		parts := make([][]byte, len(col.Chunks))
-		for i := range col.Chunks {
-			parts[i] = col.Chunks[i].Values
-		}
-		values = w.Write(parts...)
-	}
-	nulls := 0
-	if col.Nullable {
-		joined := joinBits(col, func(ch *data.Chunk) data.Bitmap { return ch.Valid })
-		if nulls = col.Rows - bitutil.CountSetBits(joined, 0, col.Rows); nulls > 0 {
-			valid = w.Write(joined)
-		}
-	}
-	a, err := w.NewArray(col.Type, col.Rows, values, valid)
-	if err == nil {
-		a.nulls.Store(int64(nulls))
-	}
-	return a, err
-}
-
-// joinBits returns one of each chunk's bitmaps as one, from bit 0. An absent one is all set.
-func joinBits(col *data.Host, of func(*data.Chunk) data.Bitmap) []byte {
-	size := kernels.BitmapBytes(col.Rows)
-	if len(col.Chunks) == 1 {
-		if b := of(&col.Chunks[0]); b.Offset%8 == 0 && len(b.Bytes) > 0 {
-			return b.Bytes[b.Offset/8:][:size]
-		}
-	}
-	joined := make([]byte, size)
-	for i := range col.Chunks {
-		if ch, b := &col.Chunks[i], of(&col.Chunks[i]); len(b.Bytes) == 0 {
-			bitutil.SetBitsTo(joined, int64(ch.Start), int64(ch.Rows), true)
-		} else {
-			bitutil.CopyBitmap(b.Bytes, b.Offset, ch.Rows, joined, ch.Start)
-		}
-	}
-	return joined
-}
-
-// Download copies an array to host memory from mem.
-func (w *Work) Download(a *Array, mem memory.Allocator) (arrow.Array, error) {
-	if w.err != nil {
-		return nil, w.err
-	}
-	buffers, nulls := make([]*memory.Buffer, 2), 0
-	if layout, width := data.LayoutOf(a.dtype); layout == data.LayoutBits {
-		buffers[1] = w.readBits(a.Bits(), a.rows, mem)
-	} else {
-		buffers[1] = pool.NewPaddedBuffer(mem, a.rows*width)
-		w.Read(buffers[1].Bytes(), a.Values())
-	}
-	defer buffers[1].Release()
-	if valid := a.Validity(); valid != (Bits{}) {
-		bitmap := w.readBits(valid, a.rows, mem)
-		defer bitmap.Release()
-		if nulls = a.rows - bitutil.CountSetBits(bitmap.Bytes(), 0, a.rows); nulls > 0 {
-			buffers[0] = bitmap
-		}
-	}
-	if w.err != nil {
-		return nil, w.err
-	}
-	d := array.NewData(a.dtype, a.rows, buffers, nil, nulls, 0)
-	defer d.Release()
-	return array.MakeFromData(d), nil
-}
-
-func (w *Work) readBits(b Bits, rows int, mem memory.Allocator) *memory.Buffer {
-	buffer := pool.NewPaddedBuffer(mem, kernels.BitmapBytes(rows))
-	dst, src, shift := buffer.Bytes(), b.Ptr.Plus(b.Offset/8), b.Offset%8
-	if shift == 0 || rows == 0 {
-		w.Read(dst, src)
-	} else {
-		unshifted := make([]byte, kernels.BitmapBytes(shift+rows))
-		w.Read(unshifted, src)
-		kernels.ShiftBits(dst, unshifted, shift)
-	}
-	kernels.ClearTrailingBits(dst, rows)
-	return buffer
+	return newArray(a.device, a.dtype, end-start, a.offset+start, a.values, a.valid, nulls).with(parts)
 }
 
 // Do runs steps as one Work.

@@ -22,7 +22,7 @@ type Pointers struct {
 // Wrap returns an array over memory that the caller allocated on the work's
 // device, and calls release, unless it is nil, when that memory is no longer used.
 func (w *Work) Wrap(dtype arrow.DataType, rows int, p Pointers, release func()) (*Array, error) {
-	if w.Fail(CheckType(dtype)); w.err != nil {
+	if w.requireFlat(dtype); w.err != nil {
 		return nil, w.err
 	}
 	layout, width := data.LayoutOf(dtype)
@@ -63,6 +63,13 @@ func (w *Work) Wrap(dtype arrow.DataType, rows int, p Pointers, release func()) 
 	return newArray(w.stream.device, dtype, rows, p.Offset, values, valid, array.UnknownNullCount), nil
 }
 
+// requireFlat fails for a type that two pointers cannot describe.
+func (w *Work) requireFlat(dtype arrow.DataType) {
+	if !IsFlat(dtype) {
+		w.Fail(fmt.Errorf("%w: device pointers for %s, which is not fixed-width", arrow.ErrNotImplemented, dtype))
+	}
+}
+
 // checkExtent allows several neighbouring allocations, since some allocators map
 // one buffer in pieces.
 func (w *Work) checkExtent(role string, address uintptr, size int) {
@@ -76,6 +83,7 @@ func (w *Work) checkExtent(role string, address uintptr, size int) {
 
 // Export waits until an array's contents are written, and returns its addresses.
 func (w *Work) Export(a *Array) (Pointers, error) {
+	w.requireFlat(a.dtype)
 	p := Pointers{w.use(Ptr{buffer: a.values}), w.use(a.Validity().Ptr), a.offset}
 	if w.err == nil {
 		w.err = w.stream.Synchronize()

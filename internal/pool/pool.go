@@ -40,6 +40,7 @@ type class struct {
 type block struct {
 	pool  *Pool
 	bytes []byte
+	known bool // to blockOf
 }
 
 // New returns a pool that holds at most limit bytes of idle buffers.
@@ -53,20 +54,22 @@ func ClassOf(size int) (index, capacity int) {
 	return shift<<classBits + step, (step + 1) << shift
 }
 
-// Allocate returns size zeroed bytes, aligned to 64.
+// Allocate returns size zeroed bytes, aligned to 64. They have no spare capacity:
+// arrow-go's kernels would count on it, and then lose what they write there.
 func (p *Pool) Allocate(size int) []byte {
 	b, reused := p.get(size)
 	if reused {
 		clear(b.bytes)
 	}
-	return b.bytes[:size]
+	b.makeKnown()
+	return b.bytes[:size:size]
 }
 
 // Reallocate returns b at a new size. Bytes beyond b's length are zero.
 func (p *Pool) Reallocate(size int, b []byte) []byte {
-	if size <= cap(b) {
-		clear(b[min(len(b), size):size])
-		return b[:size]
+	if whole := blockOf(b); size <= len(whole) && size > 0 {
+		clear(whole[min(len(b), size):size])
+		return whole[:size:size]
 	}
 	grown := p.Allocate(size)
 	copy(grown, b)
@@ -76,8 +79,8 @@ func (p *Pool) Reallocate(size int, b []byte) []byte {
 
 // Free takes back a buffer from Allocate or Reallocate. Nothing may use it afterwards.
 func (p *Pool) Free(b []byte) {
-	if _, capacity := ClassOf(cap(b)); cap(b) == capacity && misalignment(b) == 0 {
-		p.put(&block{p, b[:capacity]})
+	if whole := blockOf(b); whole != nil {
+		p.put(&block{p, whole, true})
 	}
 }
 
@@ -117,7 +120,7 @@ func (p *Pool) get(size int) (b *block, reused bool) {
 	skip := (Alignment - misalignment(bytes)) % Alignment
 	bytes = bytes[skip : skip+capacity : skip+capacity]
 	adviseHugePages(bytes)
-	return &block{p, bytes}, false
+	return &block{pool: p, bytes: bytes}, false
 }
 
 func (p *Pool) pop(index int) *block {
@@ -163,9 +166,7 @@ func (p *Pool) reserve(size int64) bool {
 	return false
 }
 
-func misalignment(b []byte) int {
-	return int(uintptr(unsafe.Pointer(unsafe.SliceData(b))) % Alignment)
-}
+func misalignment(b []byte) int { return int(addressOf(b) % Alignment) }
 
 func (b *block) Allocate(size int) []byte { return b.pool.Allocate(size) }
 

@@ -1,0 +1,171 @@
+package dispatch
+
+import (
+	"fmt"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+
+	"github.com/volley/volley/internal/data"
+)
+
+// A castFunction casts a column of one chunk on the CPU.
+type castFunction func(c *call, col *column, options CastOptions) (arrow.ArrayData, error)
+
+// A castPlan is made from the types alone, so making one is also how CanCast answers.
+type castPlan struct {
+	to  arrow.DataType
+	run castFunction
+}
+
+func (p castPlan) apply(c *call, col *column, options CastOptions) (arrow.ArrayData, error) {
+	if col.Rows == 0 {
+		return c.allNull(p.to, 0)
+	}
+	return p.run(c, col, options)
+}
+
+func (c *call) castChunks(col *column, plan castPlan, options CastOptions) (data.Column, error) {
+	return c.eachChunk(col, plan.to, func(part *column, _ int) (arrow.ArrayData, error) { return plan.apply(c, part, options) })
+}
+
+// then returns a plan that goes on from p's result.
+func (p castPlan) then(next castPlan) castPlan {
+	return castPlan{next.to, func(c *call, col *column, options CastOptions) (arrow.ArrayData, error) {
+		between, err := c.reopen(p.run(c, col, options))
+		if err != nil {
+			return nil, err
+		}
+		return next.run(c, between, options)
+	}}
+}
+
+// relabel gives the same buffers another type.
+func relabel(to arrow.DataType) castPlan {
+	return castPlan{to, func(c *call, col *column, _ CastOptions) (arrow.ArrayData, error) {
+		ch := &col.Chunks[0]
+		valid, err := cpu{}.countValid(c, col)
+		if data.StorageOf(to).ID() == arrow.NULL {
+			valid = 0
+		}
+		d := array.NewData(to, ch.Rows, ch.Data.Buffers(), ch.Data.Children(), ch.Rows-valid, ch.Offset)
+		if dictionary := ch.Data.Dictionary(); !data.IsNil(dictionary) {
+			d.SetDictionary(dictionary)
+		}
+		c.own(d)
+		return d, err
+	}}
+}
+
+func cannotCast(from, to arrow.DataType) error {
+	return fmt.Errorf("%w: %s cannot be cast to %s", arrow.ErrType, from, to)
+}
+
+// via plans a cast through another type.
+func via(from, between, to arrow.DataType, depth int) (castPlan, error) {
+	first, err := planCast(from, between, depth+1)
+	if err != nil {
+		return first, cannotCast(from, to)
+	}
+	second, err := planCast(between, to, depth+1)
+	if err != nil {
+		return second, cannotCast(from, to)
+	}
+	return first.then(second), nil
+}
+
+func planCast(from, to arrow.DataType, depth int) (castPlan, error) {
+	switch {
+	case depth > data.MaxDepth:
+		return castPlan{}, errTooDeep
+	case from.ID() == to.ID() && !arrow.IsNested(to.ID()) && arrow.TypeEqual(from, to), from == to:
+		return relabel(to), nil
+	case from.ID() == arrow.NULL:
+		return castPlan{to, func(c *call, col *column, _ CastOptions) (arrow.ArrayData, error) { return c.allNull(to, col.Rows) }}, nil
+	case isNumberCast(from, to):
+		return numberCast(to), nil
+	}
+
+	onward := func(first castPlan) (castPlan, error) {
+		rest, err := planCast(first.to, to, depth+1)
+		return first.then(rest), err
+	}
+	switch source := from.(type) {
+	case arrow.ExtensionType:
+		if to.ID() == arrow.EXTENSION { // their meanings differ, whatever their storage
+			return castPlan{}, cannotCast(from, to)
+		}
+		return onward(relabel(source.StorageType()))
+	case *arrow.RunEndEncodedType:
+		if !arrow.TypeEqual(from, to) {
+			return onward(castPlan{source.Encoded(), decode})
+		}
+	case *arrow.DictionaryType:
+		if target, ok := to.(*arrow.DictionaryType); ok {
+			return planRecode(source, target, depth)
+		}
+		return onward(castPlan{source.ValueType, decode})
+	}
+
+	switch target := to.(type) {
+	case arrow.ExtensionType:
+		first, err := planCast(from, target.StorageType(), depth+1)
+		return first.then(relabel(to)), err
+	case *arrow.DictionaryType:
+		if !isHashable(target.ValueType) || !infoOf(target.IndexType).isInteger() {
+			return castPlan{}, cannotCast(from, to)
+		}
+		first, err := planCast(from, target.ValueType, depth+1)
+		return first.then(castPlan{to, encodeAs(target)}), err
+	case arrow.ListLikeType:
+		if source, ok := from.(arrow.ListLikeType); ok {
+			return planLists(source, target, depth)
+		}
+	case *arrow.StructType:
+		if source, ok := from.(*arrow.StructType); ok {
+			return planStructs(source, target, false, depth)
+		}
+	}
+	if arrow.TypeEqual(from, to) {
+		return relabel(to), nil
+	}
+	return planValues(from, to, depth)
+}
+
+func numberCast(to arrow.DataType) castPlan {
+	return castPlan{to, func(c *call, col *column, options CastOptions) (arrow.ArrayData, error) {
+		result, err := cpu{}.cast(c, col, conversionTo(col.typeInfo, to, options))
+		if err != nil {
+			return nil, err
+		}
+		return result.(arrow.Array).Data(), nil
+	}}
+}
+
+// planRecode casts the indices and the dictionary apart, which keeps its order. If
+// that fails, perhaps on an entry that no row uses, the rows are encoded afresh.
+func planRecode(from, to *arrow.DictionaryType, depth int) (castPlan, error) {
+	values, err := planCast(from.ValueType, to.ValueType, depth+1)
+	if err != nil || !infoOf(to.IndexType).isInteger() {
+		return castPlan{}, cannotCast(from, to)
+	}
+	afresh := castPlan{from.ValueType, decode}.then(values).then(castPlan{to, encodeAs(to)})
+	return castPlan{to, func(c *call, col *column, options CastOptions) (arrow.ArrayData, error) {
+		stored, indices, err := c.encoding(col)
+		if err != nil {
+			return nil, err
+		}
+		strict := CastOptions{AllowRounding: options.AllowRounding}
+		dictionary, err := values.apply(c, stored, strict)
+		if err == nil {
+			out := c.outputOfSize(col.Rows, col.Rows*infoOf(to.IndexType).kind.Size(), col.Nullable)
+			if err = c.runCast(out.values, out.valid, indices, conversionTo(indices.typeInfo, to.IndexType, strict)); err == nil {
+				return c.withDictionary(&out, to, dictionary), nil
+			}
+		}
+		if !isHashable(to.ValueType) {
+			return nil, err
+		}
+		return afresh.run(c, col, options)
+	}}, nil
+}

@@ -1,0 +1,133 @@
+package dispatch
+
+import (
+	"bytes"
+	"cmp"
+	"math"
+	"math/big"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/memory"
+	"github.com/apache/arrow-go/v18/arrow/scalar"
+
+	"github.com/volley/volley/internal/data"
+	"github.com/volley/volley/kernels"
+	"github.com/volley/volley/kernels/text"
+)
+
+// An orderer returns the outcome of comparing two valid rows.
+type orderer func(a, b []byte) Comparison
+
+func outcomeFor(order int) Comparison { return Less << (order + 1) }
+
+// ordererOf orders text by its bytes, and a decimal beside any number by true value.
+func ordererOf(left, right arrow.DataType) orderer {
+	l, r := infoOf(left), infoOf(right)
+	switch {
+	case l.class == classText:
+		return func(a, b []byte) Comparison { return outcomeFor(bytes.Compare(a, b)) }
+	case l.class == classNumber && l.kind.IsFloat():
+		mirror := ordererOf(right, left)
+		return func(a, b []byte) Comparison { return mirror(b, a).mirrored() }
+	case r.class == classNumber && r.kind.IsFloat():
+		get := decimalLoaderOf(left)
+		return func(a, b []byte) Comparison {
+			d, _ := get(a)
+			return decimalWithFloat(d, loadNumber(r.kind, b, 0).float)
+		}
+	}
+	getLeft, getRight := decimalLoaderOf(left), decimalLoaderOf(right)
+	return func(a, b []byte) Comparison {
+		x, _ := getLeft(a)
+		y, _ := getRight(b)
+		if x.Scale > y.Scale {
+			return outcomeFor(-y.Digits.CompareShifted(x.Scale-y.Scale, x.Digits))
+		}
+		return outcomeFor(x.Digits.CompareShifted(y.Scale-x.Scale, y.Digits))
+	}
+}
+
+func decimalWithFloat(d text.Decimal, v float64) Comparison {
+	switch nearest, ok := text.FloatOf[float64](d); {
+	case math.IsNaN(v):
+		return unordered
+	case math.IsInf(v, 0):
+		return outcomeFor(cmp.Compare(0, v))
+	case ok && nearest != v: // rounding keeps order
+		return outcomeFor(cmp.Compare(nearest, v))
+	}
+	return outcomeFor(ratOf(d.Digits.Big(), d.Scale).Cmp(new(big.Rat).SetFloat64(v)))
+}
+
+// compareRows compares text or decimals.
+func (c *call) compareRows(op Comparison, left, right *operand) (data.Column, error) {
+	if left.class == classDecimal {
+		right.spellLiteral()
+	}
+	order := ordererOf(left.dtype, right.dtype)
+	if left.class == classText && (op == Equal || op == NotEqual) {
+		order = func(a, b []byte) Comparison { return Less << bitOf(bytes.Equal(a, b)) }
+	}
+	out := c.newBitmapOutput(left.col.Rows, false)
+	if err := c.eachPair(&out, left, right, func(first int, a, b [][]byte) error {
+		packRows(out.values, first, len(a), func(i int) bool { return a[i] != nil && b[i] != nil && order(a[i], b[i])&op != 0 })
+		return nil
+	}); err != nil {
+		return nil, err
+	}
+	return c.finish(&out, arrow.FixedWidthTypes.Boolean), nil
+}
+
+// extremeRow is Min and Max for text and decimals.
+func (c *call) extremeRow(col *column, greatest bool) (scalar.Scalar, error) {
+	if err := c.onHost(col.Type); err != nil {
+		return nil, err
+	}
+	order, better := ordererOf(col.Type, col.Type), Less<<(2*bitOf(greatest))
+	bestOf := func(best []byte, rows [][]byte) []byte {
+		for _, row := range rows {
+			if row != nil && (best == nil || order(row, best) == better) {
+				best = row
+			}
+		}
+		return best
+	}
+	bests := make([][]byte, taskCount(col.Rows))
+	if err := c.eachTask(col.Rows, func(c *call, task, start, end int) error {
+		return c.eachRows(col, start, end, func(_ int, rows [][]byte) error {
+			bests[task] = bestOf(bests[task], rows)
+			return nil
+		})
+	}); err != nil {
+		return nil, err
+	}
+
+	dtype := cmp.Or(col.logical, col.Type)
+	switch best := bestOf(nil, bests); {
+	case best == nil:
+		return scalar.MakeNullScalar(dtype), nil
+	case col.class == classDecimal:
+		return decimalScalar(dtype, kernels.LoadInt256(best)), nil
+	default:
+		return textScalar(dtype, memory.NewBufferBytes(bytes.Clone(best))), nil
+	}
+}
+
+// textScalar takes collected memory, so that the scalar needs no release.
+func textScalar(dtype arrow.DataType, value *memory.Buffer) scalar.Scalar {
+	switch dtype.ID() {
+	case arrow.STRING:
+		return scalar.NewStringScalarFromBuffer(value)
+	case arrow.LARGE_STRING:
+		return scalar.NewLargeStringScalarFromBuffer(value)
+	case arrow.STRING_VIEW:
+		return scalar.NewStringViewScalarFromBuffer(value)
+	case arrow.LARGE_BINARY:
+		return scalar.NewLargeBinaryScalar(value)
+	case arrow.BINARY_VIEW:
+		return scalar.NewBinaryViewScalar(value)
+	case arrow.FIXED_SIZE_BINARY:
+		return scalar.NewFixedSizeBinaryScalar(value, dtype)
+	}
+	return scalar.NewBinaryScalar(value, dtype)
+}

@@ -1,0 +1,235 @@
+package dispatch
+
+import (
+	"fmt"
+
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/volley/volley/internal/data"
+	"github.com/volley/volley/internal/view"
+)
+
+// openDecoded is open, then decoded.
+func (c *call) openDecoded(source data.Column) (*column, error) {
+	col, err := c.open(source)
+	if err != nil || col.class != classOther {
+		return col, err
+	}
+	return c.decoded(col)
+}
+
+// decodedType returns the type in which the values of a dictionary, run-end
+// encoded or float16 column are computed on.
+func decodedType(dtype arrow.DataType) arrow.DataType {
+	switch t := dtype.(type) {
+	case *arrow.DictionaryType:
+		return decodedType(t.ValueType)
+	case *arrow.RunEndEncodedType:
+		return decodedType(t.Encoded())
+	case *arrow.Float16Type:
+		return arrow.PrimitiveTypes.Float32
+	}
+	return dtype
+}
+
+// decoded returns a column as its decodedType. Text becomes views, so that
+// repeated values take no more memory and cannot overflow offsets.
+func (c *call) decoded(col *column) (*column, error) {
+	target := decodedType(col.Type)
+	if target == col.Type || infoOf(target).class == classOther {
+		return col, nil
+	}
+	if err := c.onHost(col.Type); err != nil {
+		return nil, err
+	}
+	plan, err := planCast(col.Type, target, 0)
+	if infoOf(target).class == classText {
+		plan, err = planDecodeAsViews(col.Type)
+	}
+	if err != nil {
+		return nil, err
+	}
+	result, err := c.castChunks(col, plan, CastOptions{})
+	if err != nil {
+		return nil, err
+	}
+	plain, err := c.open(result)
+	plain.logical = target
+	return plain, err
+}
+
+// planDecodeAsViews casts the stored values before it repeats them.
+func planDecodeAsViews(from arrow.DataType) (castPlan, error) {
+	var stored arrow.DataType
+	switch t := from.(type) {
+	case *arrow.DictionaryType:
+		stored = t.ValueType
+	case *arrow.RunEndEncodedType:
+		stored = t.Encoded()
+	default:
+		return planCast(from, arrow.BinaryTypes.BinaryView, 0)
+	}
+	values, err := planDecodeAsViews(stored)
+	return castPlan{values.to, func(c *call, col *column, options CastOptions) (arrow.ArrayData, error) {
+		stored, indices, err := c.encoding(col)
+		if err == nil {
+			stored, err = c.reopen(values.apply(c, stored, options))
+		}
+		if err != nil {
+			return nil, err
+		}
+		return c.lookUp(col, stored, indices)
+	}}, err
+}
+
+// encoding returns the stored values of one dictionary or run-end encoded chunk,
+// and each row's index among them.
+func (c *call) encoding(col *column) (values, indices *column, err error) {
+	if t, ok := col.Type.(*arrow.DictionaryType); ok {
+		if col.Dictionary == nil {
+			return nil, nil, malformed(t, "it has no dictionary")
+		}
+		indices = c.newColumnOf(t.IndexType)
+		indices.Rows, indices.Nullable, indices.Chunks = col.Rows, col.Nullable, append(indices.Chunks, col.Chunks...)
+		values, err = c.reopen(col.Dictionary, nil)
+		return values, indices, err
+	}
+	f, err := c.newRunFinder(col, col.Type.(*arrow.RunEndEncodedType))
+	if err != nil {
+		return nil, nil, err
+	}
+	size, err := data.BytesFor(col.Rows, 8)
+	if err != nil {
+		return nil, nil, err
+	}
+	out := c.temporaryOutput(col.Rows, size, false)
+	for row, all := 0, view.As[int64](out.values); row < col.Rows; {
+		index, _, end, err := f.find(c, row)
+		if err != nil {
+			return nil, nil, err
+		}
+		for ; row < end; row++ {
+			all[row] = int64(index)
+		}
+	}
+	return f.values, c.asColumn(&out, arrow.PrimitiveTypes.Int64), nil
+}
+
+// lookUp is pickRows for the indices of an encoded column, which nothing has checked.
+func (c *call) lookUp(encoded, values, indices *column) (arrow.ArrayData, error) {
+	if err := c.runTake(nil, nil, values.Rows, indices); err != nil {
+		return nil, fmt.Errorf("%w: malformed %s array: %w", arrow.ErrInvalid, encoded.Type, err)
+	}
+	return c.pickRows(values, indices)
+}
+
+func decode(c *call, col *column, _ CastOptions) (arrow.ArrayData, error) {
+	values, indices, err := c.encoding(col)
+	if err != nil {
+		return nil, err
+	}
+	return c.lookUp(col, values, indices)
+}
+
+// overDictionary applies a row-by-row operation that cannot fail to each chunk's
+// dictionary, if that is the shorter, and looks each row's result up.
+func (c *call) overDictionary(col *column, result arrow.DataType, operation func(values *column) (data.Column, error)) (data.Column, error) {
+	if err := c.onHost(col.Type); err != nil {
+		return nil, err
+	}
+	return c.eachChunk(col, result, func(part *column, _ int) (arrow.ArrayData, error) {
+		isShorter := part.Dictionary != nil && part.Dictionary.Len() <= part.Rows
+		values, indices, err := c.newColumnOf(part.Type.(*arrow.DictionaryType).ValueType), (*column)(nil), error(nil)
+		if isShorter {
+			values, indices, err = c.encoding(part)
+		} else if part.Rows > 0 {
+			values, err = c.reopen(decode(c, part, CastOptions{}))
+		}
+		if err != nil {
+			return nil, err
+		}
+		computed, err := operation(values)
+		if err != nil {
+			return nil, err
+		}
+		if values, err = c.open(computed); err != nil || !isShorter {
+			return computed.(arrow.Array).Data(), err
+		}
+		return c.lookUp(part, values, indices)
+	})
+}
+
+// isHashable reports a type whose values are each one run of bytes.
+func isHashable(dtype arrow.DataType) bool {
+	layout, _ := data.LayoutOf(dtype)
+	return layout != data.LayoutOther || infoOf(data.StorageOf(dtype)).class == classText
+}
+
+// distinct returns each different value once, in order of first appearance, and each
+// row's index among them. Values differ if their bytes do, and null is one value.
+func (c *call) distinct(d arrow.ArrayData) (values arrow.ArrayData, codes []int64, err error) {
+	col, err := c.reopen(d, nil)
+	if err != nil {
+		return nil, nil, err
+	}
+	return c.number(col, true)
+}
+
+// number is distinct; without withNull, null rows get index 0 and no value.
+func (c *call) number(col *column, withNull bool) (values arrow.ArrayData, codes []int64, err error) {
+	codes = view.As[int64](c.temporary(8 * col.Rows))
+	seen, nullCode := map[string]int64{}, int64(-1)
+	var firsts []int64
+	for task := range taskCount(col.Rows) {
+		start, end := taskRange(task, col.Rows)
+		mark := c.used
+		err := c.eachRows(col, start, end, func(first int, rows [][]byte) error {
+			for i, value := range rows {
+				code, known := seen[string(value)]
+				if value == nil {
+					code, known = max(nullCode, 0), nullCode >= 0 || !withNull
+				}
+				if !known {
+					if code, firsts = int64(len(firsts)), append(firsts, int64(first+i)); value == nil {
+						nullCode = code
+					} else {
+						seen[string(value)] = code
+					}
+				}
+				codes[first+i] = code
+			}
+			return c.ctx.Err()
+		})
+		if c.used = mark; err != nil {
+			return nil, nil, err
+		}
+	}
+	values, err = c.pickRows(col, c.asColumn(&output{rows: len(firsts), values: view.Bytes(firsts)}, arrow.PrimitiveTypes.Int64))
+	return values, codes, err
+}
+
+// encoded returns a dictionary array from an output of int64 indices.
+func (c *call) encoded(indices *output, dtype arrow.DataType, dictionary arrow.ArrayData) (arrow.ArrayData, error) {
+	indexType := data.StorageOf(dtype).(*arrow.DictionaryType).IndexType
+	out, err := c.narrowed(indices, indexType)
+	if err != nil && c.ctx.Err() == nil {
+		err = fmt.Errorf("%w: a dictionary of %d values overflows its %s indices", arrow.ErrInvalid, dictionary.Len(), indexType)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return c.withDictionary(out, dtype, dictionary), nil
+}
+
+func encodeAs(to *arrow.DictionaryType) castFunction {
+	return func(c *call, col *column, _ CastOptions) (arrow.ArrayData, error) {
+		dictionary, codes, err := c.number(col, false)
+		if err != nil {
+			return nil, err
+		}
+		indices := c.temporaryOutput(col.Rows, 0, col.Nullable)
+		indices.values = view.Bytes(codes)
+		c.copyValidity(indices.valid, col)
+		return c.encoded(&indices, to, dictionary)
+	}
+}

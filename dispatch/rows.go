@@ -1,0 +1,206 @@
+package dispatch
+
+import (
+	"cmp"
+	"math/bits"
+
+	"github.com/volley/volley/internal/data"
+	"github.com/volley/volley/internal/view"
+	"github.com/volley/volley/kernels"
+)
+
+// Operations that have no vector kernel, on text, decimals and calendars, see a
+// column as one slice of bytes for each row, whatever its layout: nil for a null,
+// and one byte for a boolean.
+
+const rowsAtOnce = 512
+
+var (
+	emptyRow = []byte{}
+	boolRows = [2][]byte{{0}, {1}}
+)
+
+// eachRows visits rows [start, end) of a column, at most a task, some at a time.
+func (c *call) eachRows(col *column, start, end int, visit func(first int, rows [][]byte) error) error {
+	for first := start; first < end; first += rowsAtOnce {
+		rows, err := c.rowBytes(0, col, first, min(first+rowsAtOnce, end))
+		if err == nil {
+			err = visit(first, rows)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// operandRows is rowBytes for a column or a scalar.
+func (c *call) operandRows(side int, o *operand, scalar []byte, start, end int) ([][]byte, error) {
+	if o.col != nil {
+		return c.rowBytes(side, o.col, start, end)
+	}
+	rows := c.rowRoom(side, end-start)
+	for i := range rows {
+		rows[i] = scalar
+	}
+	return rows, nil
+}
+
+// scalarBytes returns a scalar operand as a row.
+func (o *operand) scalarBytes() []byte {
+	switch {
+	case o.null || o.col != nil:
+		return nil
+	case o.hasKind():
+		return view.Bytes([]cell{byKind[o.kind].nearest(o.value)})[:o.kind.Size()]
+	case o.bytes == nil:
+		return emptyRow
+	}
+	return o.bytes
+}
+
+func (c *call) rowRoom(side, count int) [][]byte {
+	if c.rowSlices[side] == nil {
+		c.rowSlices[side] = make([][]byte, 0, rowsAtOnce)
+	}
+	c.rowSlices[side] = c.rowSlices[side][:max(count, len(c.rowSlices[side]))] // its length is what end must clear
+	return c.rowSlices[side][:count]
+}
+
+// rowBytes returns rows [start, end), which last until the next call for the same side.
+func (c *call) rowBytes(side int, col *column, start, end int) ([][]byte, error) {
+	rows := c.rowRoom(side, end-start)
+	for i, row := col.chunkAt(start), start; row < end; i++ {
+		ch := &col.Chunks[i]
+		dst, first := rows[row-start:min(end, ch.End())-start], row-ch.Start
+		valid, err := ch.Valid.Skip(first), error(nil)
+		switch storage := data.StorageOf(col.Type); {
+		case col.Layout == data.LayoutFixed:
+			for j, values := 0, ch.Values[first*col.Width:]; j < len(dst); j, values = j+1, values[col.Width:] {
+				if dst[j] = values[:col.Width]; values == nil {
+					dst[j] = emptyRow
+				}
+			}
+		case col.Layout == data.LayoutBits:
+			for j := range dst {
+				dst[j] = boolRows[bitOf(kernels.Bit(ch.Bits.Bytes, ch.Bits.Offset+first+j))]
+			}
+		case isView(storage):
+			err = viewRows(dst, ch, first)
+		case offsetWidth(storage) == 4:
+			err = offsetRows[int32](dst, ch, first)
+		default:
+			err = offsetRows[int64](dst, ch, first)
+		}
+		if err != nil {
+			return nil, err
+		}
+		for j := 0; !valid.Absent() && j < len(dst); j += 8 {
+			count := min(8, len(dst)-j)
+			for nulls := ^uint(fewBits(valid.Skip(j), count)) & (1<<count - 1); nulls != 0; nulls &= nulls - 1 {
+				dst[j+bits.TrailingZeros(nulls)] = nil
+			}
+		}
+		row += len(dst)
+	}
+	return rows, nil
+}
+
+func isValidIn(ch *chunk, row int) bool {
+	return ch.Valid.Absent() || kernels.Bit(ch.Valid.Bytes, ch.Valid.Offset+row)
+}
+
+func offsetRows[O kernels.Offset](dst [][]byte, ch *chunk, first int) error {
+	buffer, err := ch.Buffer(1, sizeOf[O](), ch.Rows+1)
+	if err != nil {
+		return err
+	}
+	offsets, contents := view.As[O](buffer)[first:][:len(dst)+1], ch.Whole(2)
+	if len(contents) == 0 {
+		contents = emptyRow
+	}
+	contents = contents[:len(contents):len(contents)] // parsers may read up to the capacity
+	for i := range dst {
+		if start, end := uint64(offsets[i]), uint64(offsets[i+1]); start <= end && end <= uint64(len(contents)) {
+			dst[i] = contents[start:end]
+		} else if isValidIn(ch, first+i) {
+			return malformed(ch.Data.DataType(), "a row has offsets %d and %d, into %d bytes", offsets[i], offsets[i+1], len(contents))
+		}
+	}
+	return nil
+}
+
+func viewRows(dst [][]byte, ch *chunk, first int) error {
+	size := sizeOf[textView]()
+	buffer, err := ch.Buffer(1, size, ch.Rows)
+	if err != nil {
+		return err
+	}
+	buffer = buffer[first*size : len(buffer) : len(buffer)]
+	buffers := ch.Data.Buffers()[2:]
+	for i, v := range view.As[textView](buffer)[:len(dst)] {
+		if uint32(v.length) <= inlineBytes {
+			dst[i] = buffer[i*size+4:][:v.length]
+			continue
+		}
+		var contents []byte
+		if uint(v.buffer) < uint(len(buffers)) && buffers[v.buffer] != nil {
+			contents = buffers[v.buffer].Bytes()
+		}
+		if end := int64(v.offset) + int64(v.length); v.offset >= 0 && v.length > 0 && end <= int64(len(contents)) {
+			dst[i] = contents[v.offset:end:len(contents)]
+		} else if isValidIn(ch, first+i) {
+			return malformed(ch.Data.DataType(), "a view has %d bytes at offset %d of buffer %d", v.length, v.offset, v.buffer)
+		}
+	}
+	return nil
+}
+
+// copyValidity stores a column's validity in dst, unless that is nil.
+func (c *call) copyValidity(dst []byte, col *column) {
+	for task := 0; dst != nil && task < taskCount(col.Rows); task++ {
+		start, end := taskRange(task, col.Rows)
+		mark, valid := c.used, constantBits(true, end-start)
+		if col.Nullable {
+			valid = c.validity(col, start, end)
+		}
+		copy(bitRange(dst, start, end), valid)
+		c.used = mark
+	}
+}
+
+// eachPair visits the rows of two operands side by side, on all cores, after it has
+// prepared out's validity.
+func (c *call) eachPair(out *output, left, right *operand, visit func(first int, a, b [][]byte) error) error {
+	if err := c.onHost(left.dtype); err != nil {
+		return err
+	}
+	c.addValidity(out, left, right)
+	leftScalar, rightScalar := left.scalarBytes(), right.scalarBytes()
+	return c.eachTask(out.rows, func(c *call, _, start, end int) error {
+		c.intersectValidity(out.valid, left, right, start, end)
+		for first := start; first < end; first += rowsAtOnce {
+			last := min(first+rowsAtOnce, end)
+			a, aErr := c.operandRows(0, left, leftScalar, first, last)
+			b, bErr := c.operandRows(1, right, rightScalar, first, last)
+			if err := cmp.Or(aErr, bErr); err != nil {
+				return err
+			}
+			if err := visit(first, a, b); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// packRows sets each row's bit in a bitmap, from a first row that is a multiple of 8.
+func packRows(bitmap []byte, first, count int, isSet func(i int) bool) {
+	for start := 0; start < count; start += 8 {
+		var packed byte
+		for i := start; i < min(start+8, count); i++ {
+			packed |= byte(bitOf(isSet(i))) << (i & 7)
+		}
+		bitmap[(first+start)>>3] = packed
+	}
+}

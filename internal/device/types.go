@@ -1,0 +1,75 @@
+package device
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/volley/volley/internal/data"
+)
+
+// Unsupported is the error for work on a type that only the CPU can do.
+func Unsupported(dtype arrow.DataType) error {
+	return fmt.Errorf("%w: a GPU cannot do this with %s: download first, or keep the column on the host", arrow.ErrNotImplemented, dtype)
+}
+
+// CheckType returns an error for a type that a device array cannot have.
+func CheckType(dtype arrow.DataType) error {
+	if !holds(dtype, data.MaxDepth) {
+		return Unsupported(dtype)
+	}
+	return nil
+}
+
+func holds(dtype arrow.DataType, depth int) bool {
+	if depth == 0 {
+		return false
+	}
+	switch t := data.StorageOf(dtype).(type) {
+	case *arrow.DictionaryType:
+		return holds(t.ValueType, depth-1)
+	case *arrow.StructType, *arrow.FixedSizeListType:
+		return !slices.ContainsFunc(fieldsOf(t), func(f arrow.Field) bool { return !holds(f.Type, depth-1) })
+	}
+	return IsFlat(dtype) || IsText(dtype)
+}
+
+// IsFlat reports a type that has only validity and values.
+func IsFlat(dtype arrow.DataType) bool {
+	layout, _ := data.LayoutOf(dtype)
+	return layout != data.LayoutOther
+}
+
+// IsText reports the string and binary types that have offsets.
+func IsText(dtype arrow.DataType) bool { return arrow.IsBaseBinary(data.StorageOf(dtype).ID()) }
+
+// ValueWidth returns the bytes in each value, offset or index, or zero if the type has none.
+func ValueWidth(dtype arrow.DataType) int {
+	storage := data.StorageOf(dtype)
+	switch {
+	case arrow.IsLargeBinaryLike(storage.ID()):
+		return 8
+	case IsText(storage):
+		return 4
+	case storage.ID() == arrow.DICTIONARY:
+		storage = storage.(*arrow.DictionaryType).IndexType
+	}
+	_, width := data.LayoutOf(storage)
+	return width
+}
+
+// ChildRows returns the rows that a child has for each of its parent's.
+func ChildRows(dtype arrow.DataType) int {
+	if list, ok := data.StorageOf(dtype).(*arrow.FixedSizeListType); ok {
+		return int(list.Len())
+	}
+	return 1
+}
+
+func fieldsOf(dtype arrow.DataType) []arrow.Field {
+	if nested, ok := data.StorageOf(dtype).(arrow.NestedType); ok {
+		return nested.Fields()
+	}
+	return nil
+}

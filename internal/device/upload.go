@@ -1,0 +1,152 @@
+package device
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/bitutil"
+	"github.com/apache/arrow-go/v18/arrow/memory"
+
+	"github.com/volley/volley/internal/data"
+	"github.com/volley/volley/internal/view"
+	"github.com/volley/volley/kernels"
+)
+
+// Upload joins a host column's chunks in one device array.
+func (w *Work) Upload(col *data.Host) (*Array, error) {
+	if w.Fail(CheckType(col.Type)); w.err != nil {
+		return nil, w.err
+	}
+	var values, valid Ptr
+	var parts Parts
+	defer func() { parts.ReleaseArrays() }()
+	switch dictionary, encoded := data.StorageOf(col.Type).(*arrow.DictionaryType); {
+	case encoded && col.Dictionary == nil && col.Rows > 0:
+		return w.uploadUnified(col)
+	case encoded:
+		parts.Dictionary = w.uploadDictionary(dictionary.ValueType, col.Dictionary)
+		fallthrough
+	case col.Layout == data.LayoutFixed:
+		pieces := make([][]byte, len(col.Chunks))
+		for i := range col.Chunks {
+			pieces[i] = col.Chunks[i].Values
+		}
+		values = w.Write(pieces...)
+	case col.Layout == data.LayoutBits:
+		values = w.Write(joinBits(col, func(ch *data.Chunk) data.Bitmap { return ch.Bits }))
+	case !IsText(col.Type):
+		parts.Children = w.uploadChildren(col)
+	case ValueWidth(col.Type) == 4:
+		values, parts.Text = uploadText[int32](w, col)
+	default:
+		values, parts.Text = uploadText[int64](w, col)
+	}
+	nulls := 0
+	if col.Nullable {
+		joined := joinBits(col, func(ch *data.Chunk) data.Bitmap { return ch.Valid })
+		if nulls = col.Rows - bitutil.CountSetBits(joined, 0, col.Rows); nulls > 0 {
+			valid = w.Write(joined)
+		}
+	}
+	a, err := w.NewArray(col.Type, col.Rows, values, valid, parts)
+	if err == nil {
+		a.nulls.Store(int64(nulls))
+	}
+	return a, err
+}
+
+func (w *Work) uploadDictionary(dtype arrow.DataType, d arrow.ArrayData) *Array {
+	var values data.Host
+	if values.SetType(dtype); d != nil {
+		w.Fail(values.Add(d, 0, d.Len()))
+	}
+	a, _ := w.Upload(&values) // the work keeps the error
+	return a
+}
+
+// uploadUnified gives chunks that have different dictionaries a common one.
+func (w *Work) uploadUnified(col *data.Host) (*Array, error) {
+	chunks := make([]arrow.Array, len(col.Chunks))
+	for i, ch := range col.Chunks {
+		if data.IsNil(ch.Data.Dictionary()) {
+			w.Fail(fmt.Errorf("%w: an array of %s has no dictionary", arrow.ErrInvalid, col.Type))
+			return nil, w.err
+		}
+		start := int64(ch.Offset - ch.Data.Offset())
+		d := array.NewSliceData(ch.Data, start, start+int64(ch.Rows))
+		chunks[i] = array.MakeFromData(d)
+		d.Release()
+		defer chunks[i].Release()
+	}
+	joined, err := array.Concatenate(chunks, memory.DefaultAllocator)
+	if err != nil {
+		w.Fail(fmt.Errorf("%w: joining the dictionaries of %s: %w", arrow.ErrInvalid, col.Type, err))
+		return nil, w.err
+	}
+	defer joined.Release()
+	var host data.Host
+	w.Fail(host.Open(joined))
+	return w.Upload(&host)
+}
+
+func (w *Work) uploadChildren(col *data.Host) (children []*Array) {
+	for i, field := range fieldsOf(col.Type) {
+		var child data.Host
+		child.SetType(field.Type)
+		w.Fail(child.AddChildren(col, i, ChildRows(col.Type)))
+		if a, err := w.Upload(&child); err == nil {
+			children = append(children, a)
+		}
+	}
+	return children
+}
+
+// uploadText checks every offset, since kernels trust them.
+func uploadText[O kernels.Offset](w *Work, col *data.Host) (offsets, text Ptr) {
+	width := ValueWidth(col.Type)
+	joined, pieces := make([]O, 1, col.Rows+1), make([][]byte, len(col.Chunks))
+	for i := range col.Chunks {
+		ch := &col.Chunks[i]
+		buffer, err := ch.Buffer(1, width, ch.Rows+1)
+		if w.Fail(err); err != nil {
+			return Ptr{}, Ptr{}
+		}
+		own, base := view.As[O](buffer), joined[len(joined)-1]
+		first, last := own[0], own[ch.Rows]
+		switch {
+		case first < 0 || !slices.IsSorted(own) || int64(last) > int64(len(ch.Whole(2))):
+			w.Fail(fmt.Errorf("%w: the offsets of an array of %s are out of order, or past its text", arrow.ErrInvalid, col.Type))
+		case base+(last-first) < 0:
+			w.Fail(fmt.Errorf("%w: the chunks together overflow the offsets of %s; cast to its large form", arrow.ErrInvalid, col.Type))
+		}
+		if w.err != nil {
+			return Ptr{}, Ptr{}
+		}
+		for _, offset := range own[1:] {
+			joined = append(joined, offset-first+base)
+		}
+		pieces[i] = ch.Whole(2)[first:last]
+	}
+	return w.Write(view.Bytes(joined)), w.Write(pieces...)
+}
+
+// joinBits returns one of each chunk's bitmaps as one, from bit 0. An absent one is all set.
+func joinBits(col *data.Host, of func(*data.Chunk) data.Bitmap) []byte {
+	size := kernels.BitmapBytes(col.Rows)
+	if len(col.Chunks) == 1 {
+		if b := of(&col.Chunks[0]); b.Offset%8 == 0 && len(b.Bytes) > 0 {
+			return b.Bytes[b.Offset/8:][:size]
+		}
+	}
+	joined := make([]byte, size)
+	for i := range col.Chunks {
+		if ch, b := &col.Chunks[i], of(&col.Chunks[i]); len(b.Bytes) == 0 {
+			bitutil.SetBitsTo(joined, int64(ch.Start), int64(ch.Rows), true)
+		} else {
+			bitutil.CopyBitmap(b.Bytes, b.Offset, ch.Rows, joined, ch.Start)
+		}
+	}
+	return joined
+}
