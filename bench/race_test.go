@@ -47,6 +47,14 @@ func TestArrowGoAgreesOnGeneratedCases(t *testing.T) {
 	checkEveryoneAgrees(t, ArrowGo(), ArrowGoMath())
 }
 
+// arrow-go also allocates from the pool here, and grows its buffers as it goes.
+func TestArrowGoAgreesOnOtherLayouts(t *testing.T) {
+	report := run(t, Race{Subject: Volley(""), Peers: []Contestant{ArrowGo()}, Pool: true}, GeneratedLayouts(1500))
+	if err := report.Err(); err != nil || report.Geomean(SameWork, Filter) == 0 {
+		t.Fatalf("the answers differ, or none was compared: %v", err)
+	}
+}
+
 func TestPythonPeersAgreeOnGeneratedCases(t *testing.T) {
 	python, err := StartPython(t.Context(), sample.Python(t), 1)
 	if err != nil {

@@ -1,6 +1,7 @@
 package dispatch
 
 import (
+	"encoding/binary"
 	"math"
 	"unicode/utf8"
 
@@ -148,6 +149,21 @@ func toOffsets[O kernels.Offset](c *call, out *output, col *column, to arrow.Dat
 	return c.assemble(out, to, nil, contents), err
 }
 
+// putInline writes the view of a short text. It reads past the text where it can,
+// since a copy of its length would branch on that.
+func putInline(dst, src []byte) {
+	length := uint(len(src))
+	if cap(src) < inlineBytes {
+		var padded [inlineBytes]byte
+		copy(padded[:], src)
+		src = padded[:]
+	}
+	src = src[:inlineBytes]
+	head := uint64(binary.LittleEndian.Uint32(src)) & (1<<(8*length) - 1)
+	binary.LittleEndian.PutUint64(dst, uint64(length)|head<<32)
+	binary.LittleEndian.PutUint64(dst[8:], binary.LittleEndian.Uint64(src[4:])&(1<<(8*(max(length, 4)-4))-1))
+}
+
 // toViews points into the source's bytes. A view's offset has 32 bits, so those are
 // shared as overlapping windows, each of which starts a gibibyte after the last.
 func (c *call) toViews(out *output, col *column, to arrow.DataType) (arrow.ArrayData, error) {
@@ -169,15 +185,15 @@ func (c *call) toViews(out *output, col *column, to arrow.DataType) (arrow.Array
 		return c.eachRows(col, start, end, func(first int, rows [][]byte) error {
 			dst := view.As[textView](views.values)[first:][:len(rows)]
 			for i, src := range rows {
-				if dst[i] = (textView{length: int32(len(src))}); len(src) <= inlineBytes {
-					copy(view.Bytes(dst[i : i+1])[4:], src)
+				if len(src) <= inlineBytes {
+					putInline(view.Bytes(dst[i:i+1]), src)
 					continue
 				}
 				at := view.Distance(contents, src)
 				if len(src) > math.MaxInt32-at%stride {
 					return faultAt(first+i, "a value of %d bytes is too long for %s", len(src), to)
 				}
-				dst[i].prefix, dst[i].buffer, dst[i].offset = [4]byte(src), int32(at/stride), int32(at%stride)
+				dst[i] = textView{int32(len(src)), [4]byte(src), int32(at / stride), int32(at % stride)}
 			}
 			return nil
 		})

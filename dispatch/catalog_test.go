@@ -39,6 +39,7 @@ func catalog() (all []entry) {
 		all = append(all, entryOf(&k.filter), entryOf(&k.take[0]), entryOf(&k.take[1]), entryOf(&k.fill))
 	}
 	b := &bitmaps
+	all = append(all, entryOf(&copyRanges[0]), entryOf(&copyRanges[1]))
 	all = append(all, entryOf(&b.filter), entryOf(&b.take[0]), entryOf(&b.take[1]),
 		entryOf(&b.and), entryOf(&b.or), entryOf(&b.xor), entryOf(&b.andNot), entryOf(&b.shift), entryOf(&b.count))
 	return slices.DeleteFunc(all, func(e entry) bool { return e.name == "" })

@@ -127,14 +127,19 @@ func (j filterJob) filterBits(c *call, dst Bitmap, src, mask []byte, rows int) {
 
 // filterValues reads each chunk in place; it is the mask that is shifted to match.
 func (c *call) filterValues(dst []byte, col *column, taskMask []byte, start, end int) {
-	k, width, mark := kernelsOfWidth(col.Width), col.Width, c.used
+	k, width, kept, mark := kernelsOfWidth(col.Width), col.Width, len(dst)/col.Width, c.used
 	for i, row := col.chunkAt(start), start; row < end; i++ {
 		ch := &col.Chunks[i]
 		rows := min(end, ch.End()) - row
 		src, mask := ch.Values[(row-ch.Start)*width:][:rows*width], c.aligned(Bitmap{Bytes: taskMask, Offset: row - start}, rows)
-		if k != nil {
+		switch {
+		case width == 16 && c.tier != tierGo && 6*kept > end-start: // as pairs of words, which have vector kernels
+			pairs := c.scratch(2 * len(mask))
+			kernels.DoubleBits(pairs, mask)
+			dst = dst[kernelsOfWidth(8).filter.pick(c)(dst, src, pairs)*8:]
+		case k != nil && (width < 16 || 4*kept < 3*(end-start)):
 			dst = dst[k.filter.pick(c)(dst, src, mask)*width:]
-		} else {
+		default:
 			dst = dst[kernels.FilterBytes(dst, src, mask, width)*width:]
 		}
 		row, c.used = row+rows, mark

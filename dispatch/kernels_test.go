@@ -8,6 +8,7 @@ import (
 
 	"github.com/volley/volley/internal/guard"
 	"github.com/volley/volley/internal/sample"
+	"github.com/volley/volley/internal/view"
 	"github.com/volley/volley/kernels"
 )
 
@@ -247,6 +248,27 @@ func TestMoveKernels(t *testing.T) {
 			})
 		}
 	}
+}
+
+func TestRangeKernels(t *testing.T) {
+	conform(t, &copyRanges[0], checkCopyRanges[int32])
+	conform(t, &copyRanges[1], checkCopyRanges[int64])
+}
+
+func checkCopyRanges[O kernels.Offset](tr *trial, fast, twin copyRangesFunc) {
+	src, at := tr.input(tr.Junk(tr.IntN(3000))), tr.IntN(40)
+	starts, ends, size := make([]O, tr.rows), make([]O, tr.rows), at
+	for i := range starts {
+		start := tr.IntN(len(src) + 1)
+		length := min(tr.IntN(sample.Pick(tr.Source, 2, 34, 34, 100, 2000)), len(src)-start)
+		starts[i], ends[i], size = O(start), O(start+length), size+length
+	}
+	from, to := tr.input(view.Bytes(starts)), tr.input(view.Bytes(ends))
+	got, want := tr.output(size)
+	gotOffsets, wantOffsets := tr.output(len(from))
+	tr.same("the end", fast(got, at, gotOffsets, src, from, to), twin(want, at, wantOffsets, src, from, to))
+	tr.sameBytes(got[at:], want[at:])
+	tr.sameBytes(gotOffsets, wantOffsets)
 }
 
 func TestBitmapKernels(t *testing.T) {

@@ -208,6 +208,7 @@ type runFinder struct {
 	values *column
 	bases  []int
 	ends   [][]int64 // of each chunk, once it is needed
+	last   int       // the run that was found last
 }
 
 func (c *call) newRunFinder(col *column, t *arrow.RunEndEncodedType) (f runFinder, err error) {
@@ -226,10 +227,14 @@ func (f *runFinder) find(c *call, row int) (index, start, end int, err error) {
 		}
 	}
 	ends, shift := f.ends[i], int64(ch.Start-ch.Offset)
-	run, stored := 0, int64(row)-shift
-	for size := len(ends); size > 1; size -= size / 2 { // no branch depends on the row
-		run += size / 2 & int((ends[run+size/2-1]-1-stored)>>63)
+	run, stored := f.last+1, int64(row)-shift
+	if run >= len(ends) || stored != ends[f.last] || stored == ends[run] { // not the start of the next run
+		run = 0
+		for size := len(ends); size > 1; size -= size / 2 { // no branch depends on the row
+			run += size / 2 & int((ends[run+size/2-1]-1-stored)>>63)
+		}
 	}
+	f.last = run
 	if start = ch.Start; run > 0 {
 		start = int(max(ends[run-1]+shift, int64(start)))
 	}

@@ -139,13 +139,14 @@ func (r *ranges[O]) copyBytes(c *call, col *column, out *output, mostlyAdjacent 
 	if err := r.measure(c, col.Type, func(chunk int) int { return len(sources[chunk]) }); err != nil {
 		return nil, err
 	}
-	contents, offsets, copyRanges := c.allocate(r.total()), view.As[O](out.values), kernels.CopyRanges[O]
-	if mostlyAdjacent {
-		copyRanges = kernels.CopyRuns[O]
-	}
+	contents, offsets := c.allocate(r.total()), view.As[O](out.values)
+	copyEach := copyRanges[indexSlot(sizeOf[O]())].pick(c)
 	dst := contents.Bytes()
 	err := r.fill(c, offsets, func(chunk, at, limit, start, end int) int {
-		return copyRanges(dst[:limit], at, offsets[start+1:], sources[chunk], r.starts[start:end], r.ends[start:end])
+		if mostlyAdjacent {
+			return kernels.CopyRuns(dst[:limit], at, offsets[start+1:], sources[chunk], r.starts[start:end], r.ends[start:end])
+		}
+		return copyEach(dst[:limit], at, view.Bytes(offsets[start+1:]), sources[chunk], view.Bytes(r.starts[start:end]), view.Bytes(r.ends[start:end]))
 	})
 	return c.assemble(out, col.Type, nil, contents), err
 }

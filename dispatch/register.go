@@ -187,6 +187,21 @@ func registerTake[T any, I kernels.Index](t tier, loop func(dst, src []T, indice
 	})
 }
 
+func registerCopyRanges[O kernels.Offset](t tier, loop func(dst []byte, at int, offsets []O, src []byte, starts, ends []O) int) {
+	copyRanges[indexSlot(sizeOf[O]())].register(t, func(dst []byte, at int, offsetBytes, src, startBytes, endBytes []byte) int {
+		offsets, starts, ends := view.As[O](offsetBytes), view.As[O](startBytes), view.As[O](endBytes)
+		for len(starts) > 0 {
+			done := loop(dst, at, offsets, src, starts[:min(len(starts), inPlace)], ends)
+			if done == 0 {
+				done = 1
+				kernels.CopyRanges(dst, at, offsets, src, starts[:1], ends)
+			}
+			at, offsets, starts, ends = int(offsets[done-1]), offsets[done:], starts[done:], ends[done:]
+		}
+		return at
+	})
+}
+
 func registerTakeBits[I kernels.Index](t tier, loop func(dst, src []byte, offset int, indices []I)) {
 	bitmaps.take[indexSlot(sizeOf[I]())].register(t, func(dst, src []byte, offset int, indexBytes []byte) {
 		indices := view.As[I](indexBytes)

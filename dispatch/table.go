@@ -22,6 +22,7 @@ type (
 	filterBitsFunc func(dst []byte, at int, src, mask []byte, rows int) int
 	takeFunc       func(dst, src, indices []byte) int
 	takeBitsFunc   func(dst, src []byte, offset int, indices []byte)
+	copyRangesFunc func(dst []byte, at int, offsets, src, starts, ends []byte) int
 	bitwiseFunc    func(dst, a, b []byte)
 	shiftFunc      func(dst, src []byte, by int)
 	countFunc      func(bitmap []byte) int
@@ -57,6 +58,8 @@ const widestKernel = 32 // bytes
 var (
 	byKind  [kernels.KindCount]kindKernels
 	byWidth [6]widthKernels // for 1, 2, 4, 8, 16 and 32 bytes
+
+	copyRanges [2]kernel[copyRangesFunc] // with 32-bit offsets, then with 64-bit
 
 	bitmaps struct {
 		and, or, xor, andNot kernel[bitwiseFunc]
@@ -105,6 +108,9 @@ func init() {
 	defineLane[uint64]()
 	defineWidth[[2]uint64]()
 	defineWidth[[4]uint64]()
+
+	defineCopyRanges[int32]()
+	defineCopyRanges[int64]()
 
 	bitmaps.and.define("and", kernels.And)
 	bitmaps.or.define("or", kernels.Or)
@@ -208,6 +214,12 @@ func defineTake[T any, I kernels.Index](k *widthKernels) {
 	name := fmt.Sprint("take/", 8*sizeOf[T](), "/", 8*sizeOf[I]())
 	k.take[indexSlot(sizeOf[I]())].define(name, func(dst, src, indices []byte) int {
 		return kernels.Take(view.As[T](dst), view.As[T](src), view.As[I](indices))
+	})
+}
+
+func defineCopyRanges[O kernels.Offset]() {
+	copyRanges[indexSlot(sizeOf[O]())].define(fmt.Sprint("copy-ranges/", 8*sizeOf[O]()), func(dst []byte, at int, offsets, src, starts, ends []byte) int {
+		return kernels.CopyRanges(dst, at, view.As[O](offsets), src, view.As[O](starts), view.As[O](ends))
 	})
 }
 

@@ -85,6 +85,8 @@ func registerAVX2(t tier) {
 		registerFilterBits(t, amd64.FilterBitsBMI2)
 	}
 
+	registerCopyRanges(t, amd64.CopyRanges32AVX2)
+	registerCopyRanges(t, amd64.CopyRanges64AVX2)
 	registerTake(t, amd64.Take8By32AVX2)
 	registerTake(t, amd64.Take16By32AVX2)
 	registerTake(t, amd64.Take32By32AVX2)

@@ -56,6 +56,8 @@ func registerAssembly() {
 	registerFilter(t, arm64.Filter64NEON)
 	registerFilterBits(t, arm64.FilterBitsNEON)
 
+	registerCopyRanges(t, arm64.CopyRanges32NEON)
+	registerCopyRanges(t, arm64.CopyRanges64NEON)
 	registerTake(t, arm64.Take8By32NEON)
 	registerTake(t, arm64.Take16By32NEON)
 	registerTake(t, arm64.Take32By32NEON)

@@ -29,7 +29,14 @@ func Filter[T any](dst, src []T, mask []byte) int {
 func FilterBytes(dst, src, mask []byte, width int) int {
 	kept, rows := 0, len(src)/width
 	for start := 0; start < rows; start += Block {
-		for word := Word(mask, start, min(start+Block, rows)); word != 0; {
+		word := Word(mask, start, min(start+Block, rows))
+		if runs := bits.OnesCount64(word &^ (word << 1)); width <= shortValue && 4*runs > bits.OnesCount64(word) {
+			for ; word != 0; word &= word - 1 {
+				moveValue(dst, kept*width, src, (start+bits.TrailingZeros64(word))*width, width)
+				kept++
+			}
+		}
+		for word != 0 {
 			first := bits.TrailingZeros64(word)
 			run := bits.TrailingZeros64(^(word >> first))
 			copy(dst[kept*width:(kept+run)*width], src[(start+first)*width:])
@@ -39,6 +46,35 @@ func FilterBytes(dst, src, mask []byte, width int) int {
 	}
 	return kept
 }
+
+// shortValue is the size of the block that moves a value no wider, in one step.
+const shortValue = 16
+
+// moveValue copies a value. It may overwrite the rest of dst.
+func moveValue(dst []byte, to int, src []byte, from, width int) {
+	if dst, src = dst[to:], src[from:]; width <= shortValue && len(dst) >= shortValue && len(src) >= shortValue {
+		*(*[shortValue]byte)(dst) = [shortValue]byte(src)
+	} else {
+		copy(dst[:width], src)
+	}
+}
+
+// DoubleBits stores each bit of src twice, in order. dst is twice as long.
+func DoubleBits(dst, src []byte) {
+	for ; len(src) >= 4 && len(dst) >= 8; dst, src = dst[8:], src[4:] {
+		binary.LittleEndian.PutUint64(dst, uint64(doubled[src[0]])|uint64(doubled[src[1]])<<16|uint64(doubled[src[2]])<<32|uint64(doubled[src[3]])<<48)
+	}
+	for i, b := range src {
+		binary.LittleEndian.PutUint16(dst[2*i:], doubled[b])
+	}
+}
+
+var doubled = func() (table [256]uint16) {
+	for b := 1; b < len(table); b++ {
+		table[b] = table[b>>1]<<2 | uint16(b&1*3)
+	}
+	return table
+}()
 
 // FilterBits appends to the first at bits of dst those bits of src whose mask
 // bit is set, and returns the new number of bits. It reads and writes dst in

@@ -19,12 +19,13 @@ func Take[T any, I Index](dst, src []T, indices []I) int {
 
 // TakeBytes is Take for values of any width, in bytes.
 func TakeBytes[I Index](dst, src []byte, indices []I, width int) int {
+	dst = dst[:len(indices)*width]
 	rows := uint64(len(src) / width)
 	for i, index := range indices {
 		if uint64(index) >= rows {
 			return i
 		}
-		copy(dst[i*width:(i+1)*width], src[int(index)*width:])
+		moveValue(dst, i*width, src, int(index)*width, width)
 	}
 	return len(indices)
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"sync"
 	"testing"
+
+	"github.com/apache/arrow-go/v18/arrow/memory"
 )
 
 func poison(b []byte) { copy(b[:cap(b)], bytes.Repeat([]byte{0xFF}, cap(b))) }
@@ -13,7 +15,7 @@ func isZero(b []byte) bool { return !slices.ContainsFunc(b, func(v byte) bool { 
 
 func TestAllocateReusesZeroesAndAligns(t *testing.T) {
 	p := New(1 << 30)
-	for size := 0; size < 5<<20; size += 1 + size/3 {
+	for size := 1; size < 5<<20; size += 1 + size/3 {
 		first := p.Allocate(size)
 		poison(first)
 		p.Free(first)
@@ -21,9 +23,18 @@ func TestAllocateReusesZeroesAndAligns(t *testing.T) {
 		if &again[:1][0] != &first[:1][0] || len(again) != size || misalignment(again) != 0 || !isZero(again[:cap(again)]) {
 			t.Fatalf("size %d: the buffer is not the same one, zeroed and aligned", size)
 		}
-		if cap(again) > size+size/4+Alignment {
-			t.Fatalf("size %d has capacity %d", size, cap(again))
+		if held := len(blockOf(again)); cap(again) != size || held > size+size/4+Alignment {
+			t.Fatalf("size %d has capacity %d, in a block of %d", size, cap(again), held)
 		}
+	}
+}
+
+func TestOtherMemoryIsNeverPooled(t *testing.T) {
+	p := New(1 << 20)
+	p.Free(memory.NewGoAllocator().Allocate(4096))
+	p.Free(p.Allocate(4096)[64:])
+	if p.Free(nil); p.Idle() != 0 {
+		t.Fatalf("the pool took %d bytes that are not its own", p.Idle())
 	}
 }
 

@@ -43,12 +43,26 @@ func quotient(digits uint64, places int) float64 {
 	if digits < 1<<53 {
 		return float64(int64(digits)) / exactTens[places] // both are exact, so this rounds once
 	}
-	// Divide to 62 or 63 bits; the lowest then stands for the remainder in rounding.
+	// Find 62 or 63 bits; the lowest then stands for the remainder in rounding. A product
+	// is less than 2 short of twice those, which matters only beside a multiple of 512.
 	up, down := bits.LeadingZeros64(digits), bits.LeadingZeros64(divisor)
 	digits <<= up
-	scaled, remainder := bits.Div64(digits>>2, digits<<62, divisor<<down)
+	product, _ := bits.Mul64(digits, reciprocals[places])
+	scaled, remainder := product>>1, uint64(1)
+	if (product+1)&511 <= 1 {
+		scaled, remainder = bits.Div64(digits>>2, digits<<62, divisor<<down)
+	}
 	return float64(int64(scaled|min(remainder, 1))) * math.Float64frombits(uint64(1023-62-up+down)<<52)
 }
+
+// reciprocals holds (2^127 - 1) over each power of ten, when that is shifted to fill 64 bits.
+var reciprocals = func() (table [20]uint64) {
+	for i := range table {
+		divisor := kernels.PowersOfTen[i]
+		table[i], _ = bits.Div64(math.MaxInt64, math.MaxUint64, divisor<<bits.LeadingZeros64(divisor))
+	}
+	return table
+}()
 
 var exactTens = [20]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19}
 
@@ -65,8 +79,8 @@ func parseAnyFloat[T kernels.Float](s []byte) (T, bool) {
 // values are nan, inf and -inf.
 func AppendFloat[T kernels.Float](dst []byte, v T) []byte {
 	magnitude := math.Abs(float64(v))
-	if unsafe.Sizeof(v) == 8 && magnitude >= 1e-3 && magnitude < 1e15 {
-		if digits, places, ok := shortest(magnitude); ok {
+	if magnitude >= 1e-3 && (magnitude < 8e6 || unsafe.Sizeof(v) == 8 && magnitude < 1e15) {
+		if digits, places, ok := shortest[T](magnitude); ok {
 			return appendFixed(dst, v < 0, digits, places)
 		}
 	}
@@ -84,15 +98,19 @@ func AppendFloat[T kernels.Float](dst []byte, v T) []byte {
 	}
 }
 
-// shortest returns v, from 1e-3 up to 1e15, as digits / 10^places with the fewest
-// significant digits that read back as v. It gives up on the few hard cases: a tie,
+// shortest returns a T, from 1e-3 up to where its step reaches 1, as digits / 10^places,
+// with the fewest significant digits that read back as v, then zeros to make 17 or 18. It gives up on the few hard cases: a tie,
 // or a power of two with many digits, whose neighbours are at different distances.
-func shortest(v float64) (digits uint64, places int, ok bool) {
-	raw := math.Float64bits(v)
-	mantissa, exponent := raw&(1<<52-1)|1<<52, int(raw>>52)-1023
-	// Scale to 17 or 18 digits, exactly: v * 10^places is whole + fraction/2^64.
-	places = 16 - exponent*1233>>12
-	shift := uint(52-exponent) & 63
+func shortest[T kernels.Float](v float64) (digits uint64, places int, ok bool) {
+	stored, spare := 52, 0 // T's bits of fraction, and the digits that it needs fewer than 17
+	if unsafe.Sizeof(T(0)) == 4 {
+		stored, spare = 23, 8
+	}
+	raw, pad := math.Float64bits(v), kernels.PowersOfTen[spare]
+	mantissa, exponent := (raw&(1<<52-1)|1<<52)>>(52-stored), int(raw>>52)-1023
+	// Scale to that many digits or one more, exactly: v * 10^places is whole + fraction/2^64.
+	places = 16 - spare - exponent*1233>>12
+	shift := uint(stored-exponent) & 63
 	if places >= len(kernels.PowersOfTen) {
 		return 0, 0, false
 	}
@@ -109,21 +127,23 @@ func shortest(v float64) (digits uint64, places int, ok bool) {
 		return 0, 0, false
 	}
 
-	// The range is under 1,000 wide, so it holds at most one multiple of 1,000.
-	if thousands := most / 1000; thousands*1000 > under {
-		return thousands * 1000, places, mantissa != 1<<52 || whole == thousands*1000
-	}
-	step := uint64(1)
+	// Take the roundest step that has a multiple in the range: the one nearest to v is
+	// in it too. The range is under 1,000 wide, so it has at most one multiple of 1,000.
+	// All are worked out first, since which it will be cannot be predicted.
+	twice := 2*whole + fraction>>63
+	digits, step := (twice+1)/2, uint64(1)
+	tens, hundreds, thousands := (twice+10)/20*10, (twice+100)/200*100, most/1000*1000
 	if most/10*10 > under {
-		step = 10
+		digits, step = tens, 10
 	}
 	if most/100*100 > under {
-		step = 100
+		digits, step = hundreds, 100
 	}
-	// The multiple of step nearest to v is in the range, since some multiple is.
-	twice := 2*whole + fraction>>63
-	digits = (twice + step) / (2 * step) * step
-	return digits, places, mantissa != 1<<52 && (fraction<<1 != 0 || twice+step != 2*digits)
+	if thousands > under {
+		digits, step = thousands, 1000
+	}
+	isTie := fraction<<1|(twice+step-2*digits) == 0
+	return digits * pad, places + spare, !isTie && (mantissa != 1<<stored || whole == thousands)
 }
 
 // appendFixed appends digits / 10^places, without trailing zeros in the fraction.

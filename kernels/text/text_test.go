@@ -121,6 +121,9 @@ func TestFloatsPrintAsStrconvDoes(t *testing.T) {
 		if got, want := string(text.AppendFloat(nil, v)), strconv.FormatFloat(v, 'f', -1, 64); got != want && math.Abs(v) >= 1e-6 {
 			t.Fatalf("got %s, want %s", got, want)
 		}
+		if got, want := string(text.AppendFloat(nil, float32(v))), strconv.FormatFloat(v, 'f', -1, 32); got != want && math.Abs(v) >= 1e-6 {
+			t.Fatalf("as a float32, got %s, want %s", got, want)
+		}
 	}
 	for v, want := range map[float64]string{1e21: "1e+21", 1e-7: "1e-07", 0: "0", math.Inf(-1): "-inf", math.NaN(): "nan"} {
 		if got := string(text.AppendFloat(nil, v)); got != want {
