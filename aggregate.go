@@ -8,13 +8,14 @@ import (
 	"github.com/volley/volley/dispatch"
 )
 
-// Sum adds the valid values of a column of numbers, booleans or durations. With
-// none, the result is null.
+// Sum adds the valid values of a column of numbers, decimals, booleans or
+// durations. With none, the result is null.
 //
-// Signed integers give int64; unsigned integers and booleans give uint64. The sum
-// is exact, and an error only if the true total does not fit. Floats give
-// float64, with bits that depend only on the values and their order: not on
-// chunks, offsets, threads or the CPU. A GPU adds in another order.
+// Signed integers give int64; unsigned integers and booleans give uint64; decimals
+// give 38 digits, or 76 if they have 38 or more. The sum is exact, and an error
+// only if the true total does not fit. Floats give float64, with bits that depend
+// only on the values and their order: not on chunks, offsets, threads or the CPU.
+// A GPU adds in another order.
 func Sum(ctx context.Context, col Column) (scalar.Scalar, error) { return dispatch.Sum(ctx, col) }
 
 // Mean returns the average of the valid values as float64, or null if there are
@@ -22,8 +23,9 @@ func Sum(ctx context.Context, col Column) (scalar.Scalar, error) { return dispat
 // total, so it never overflows.
 func Mean(ctx context.Context, col Column) (scalar.Scalar, error) { return dispatch.Mean(ctx, col) }
 
-// Min returns the least valid value of a column of numbers, booleans or temporal
-// values, or null if there is none. It is NaN only if every valid value is.
+// Min returns the least valid value of a column of numbers, decimals, booleans,
+// text or temporal values, or null if there is none.
+// It is NaN only if every valid value is.
 func Min(ctx context.Context, col Column) (scalar.Scalar, error) { return dispatch.Min(ctx, col) }
 
 // Max is [Min] for the greatest value.

@@ -12,6 +12,7 @@ import (
 // A Go number takes the column's type if it fits (a float never fits an integer
 // column); otherwise types promote as in arrow-go. Integer overflow is an error,
 // and floats follow IEEE 754. A duration can be added to any temporal value.
+// Decimals are exact; docs/semantics.md has the rule for their result's type.
 func Add(ctx context.Context, left, right any) (Column, error) {
 	return dispatch.Arithmetic(ctx, dispatch.Add, left, right)
 }

@@ -11,7 +11,7 @@ import (
 // CastOption loosens a [Cast].
 type CastOption func(dispatch.CastOptions) dispatch.CastOptions
 
-// AllowRounding lets a float lose its fraction (toward zero), an integer become
+// AllowRounding lets a float or decimal lose digits (toward zero), an integer become
 // the nearest float, and a time round down. The range is still checked.
 func AllowRounding() CastOption {
 	return func(o dispatch.CastOptions) dispatch.CastOptions { o.AllowRounding = true; return o }
@@ -25,7 +25,8 @@ func NullOnError() CastOption {
 // Cast converts a column to another type. It fails on the first row whose value
 // would change: one out of range, a lost fraction, or an integer that the float
 // cannot hold exactly. A float becomes the nearest narrower float, but may not
-// overflow. A number becomes a boolean by != 0.
+// overflow. A number becomes a boolean by != 0. Text is parsed whole, with times
+// in ISO 8601. docs/casts.md has every rule.
 func Cast(ctx context.Context, col Column, to arrow.DataType, opts ...CastOption) (Column, error) {
 	return dispatch.Cast(ctx, col, to, apply(opts))
 }

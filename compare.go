@@ -8,11 +8,11 @@ import (
 
 // Equal returns left == right for each row, or null where either is null.
 //
-// Each operand is a [Column], a scalar.Scalar, or a Go number, bool, time.Time,
-// time.Duration, arrow.Date32 or arrow.Date64; at least one is a Column. Different
-// numeric types, and different time units, compare by their true values. A Go
-// float beside a float32 column is first rounded to float32. NaN is unequal to
-// everything, and -0 equals 0.
+// Each operand is a [Column], a scalar.Scalar, or a Go number, bool, string, []byte,
+// time.Time, time.Duration, arrow.Date32 or arrow.Date64; at least one is a Column.
+// Text compares by its bytes. Different numeric types, and different time units,
+// compare by their true values. A Go float beside a float32 column is first rounded
+// to float32. NaN is unequal to everything, and -0 equals 0.
 func Equal(ctx context.Context, left, right any) (Column, error) {
 	return dispatch.Compare(ctx, dispatch.Equal, left, right)
 }

@@ -24,16 +24,16 @@ func agree(in Input, got, want arrow.Array) error {
 		return nil
 	}
 	for row := range got.Len() { // as text, NaN equals NaN
-		if got.ValueStr(row) != want.ValueStr(row) && !(in.Op == Cast && spellSameFloat(in.Values.DataType(), got.ValueStr(row), want.ValueStr(row))) {
-			return fmt.Errorf("row %d is %s, not %s", row, got.ValueStr(row), want.ValueStr(row))
+		if a, b := got.ValueStr(row), want.ValueStr(row); a != b && (in.To == nil || !spellSameFloat(in.Values.DataType(), in.To, a, b)) {
+			return fmt.Errorf("row %d is %s, not %s", row, a, b)
 		}
 	}
 	return nil
 }
 
 // spellSameFloat allows for libraries that write a float differently, as 1 and 1.0.
-func spellSameFloat(dtype arrow.DataType, a, b string) bool {
-	if !arrow.IsFloating(dtype.ID()) {
+func spellSameFloat(dtype, to arrow.DataType, a, b string) bool {
+	if !arrow.IsFloating(dtype.ID()) || to != text && to != textView {
 		return false
 	}
 	bits := dtype.(arrow.FixedWidthDataType).BitWidth()

@@ -46,7 +46,7 @@ func relabel(to arrow.DataType) castPlan {
 		ch := &col.Chunks[0]
 		valid, err := cpu{}.countValid(c, col)
 		if data.StorageOf(to).ID() == arrow.NULL {
-			valid = 0
+			return c.nullArray(to, ch.Rows), err
 		}
 		d := array.NewData(to, ch.Rows, ch.Data.Buffers(), ch.Data.Children(), ch.Rows-valid, ch.Offset)
 		if dictionary := ch.Data.Dictionary(); !data.IsNil(dictionary) {
@@ -78,10 +78,10 @@ func planCast(from, to arrow.DataType, depth int) (castPlan, error) {
 	switch {
 	case depth > data.MaxDepth:
 		return castPlan{}, errTooDeep
-	case from.ID() == to.ID() && !arrow.IsNested(to.ID()) && arrow.TypeEqual(from, to), from == to:
-		return relabel(to), nil
 	case from.ID() == arrow.NULL:
 		return castPlan{to, func(c *call, col *column, _ CastOptions) (arrow.ArrayData, error) { return c.allNull(to, col.Rows) }}, nil
+	case from.ID() == to.ID() && !arrow.IsNested(to.ID()) && arrow.TypeEqual(from, to), from == to:
+		return relabel(to), nil
 	case isNumberCast(from, to):
 		return numberCast(to), nil
 	}

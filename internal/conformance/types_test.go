@@ -1,15 +1,20 @@
 package conformance
 
 import (
+	"context"
+	"fmt"
+	"math/big"
 	"slices"
 	"testing"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/extensions"
+	"github.com/apache/arrow-go/v18/arrow/memory"
 	"github.com/apache/arrow-go/v18/arrow/scalar"
 
 	"github.com/volley/volley"
+	"github.com/volley/volley/internal/sample"
 )
 
 var text, largeText, textView = arrow.BinaryTypes.String, arrow.BinaryTypes.LargeString, arrow.BinaryTypes.StringView
@@ -196,5 +201,72 @@ func TestIsInFollowsEqual(t *testing.T) {
 		s.gives(boolean, "[false]")(volley.IsIn(s.ctx, s.json(text, `["a"]`), s.json(text, "[]")))
 		s.fails(errorOf(volley.IsIn(s.ctx, s.json(text, `["1"]`), s.json(int32Type, "[1]"))), arrow.ErrType)
 		s.yields(int64Type, "9")(volley.Sum(s.ctx, s.json(dictionaryOf(int32Type), "[2, 5, null, 2]")))
+	})
+}
+
+// Long columns are cut into tasks. Whatever stands for the numbers must pick and compare as they do.
+func TestLongColumnsAgreeWithTheNumbersTheyStandFor(t *testing.T) {
+	rows := 2*131072 + 77
+	if testing.Short() {
+		rows = 1500
+	}
+	s := &suite{T: t, Source: sample.New(t)}
+	s.use(memory.DefaultAllocator)
+	kept := func(col volley.Column, err error) volley.Column {
+		s.Helper()
+		s.ok(err)
+		return hold(s, col)
+	}
+	for _, dtype := range []arrow.DataType{text, largeText, textView, decimal(22, 2), decimal(60, 0), &arrow.DictionaryType{IndexType: int32Type, ValueType: text}} {
+		numbers := s.model(int64Type, rows)
+		indices, mask := s.randomRows(rows, rows, true), s.array(s.model(boolean, rows))
+		for _, plain := range []volley.Column{s.array(numbers), s.chunked(numbers)} {
+			col := kept(volley.Cast(s.ctx, plain, dtype))
+			taken, takenPlain := kept(volley.Take(s.ctx, col, indices)), kept(volley.Take(s.ctx, plain, indices))
+			s.equal(kept(volley.Cast(s.ctx, taken, int64Type)), read(takenPlain))
+			s.equal(kept(volley.Cast(s.ctx, kept(volley.Filter(s.ctx, col, mask)), int64Type)), read(kept(volley.Filter(s.ctx, plain, mask))))
+			s.equal(kept(volley.Equal(s.ctx, col, taken)), read(kept(volley.Equal(s.ctx, plain, takenPlain))))
+			s.equal(kept(volley.IsIn(s.ctx, col, taken)), read(kept(volley.IsIn(s.ctx, plain, takenPlain))))
+		}
+		s.endRound()
+	}
+}
+
+func TestDecimalArithmeticEqualsExactArithmetic(t *testing.T) {
+	operations := []struct {
+		volley func(context.Context, any, any) (volley.Column, error)
+		exact  func(z, a, b *big.Rat) *big.Rat
+	}{{volley.Add, (*big.Rat).Add}, {volley.Subtract, (*big.Rat).Sub}, {volley.Multiply, (*big.Rat).Mul}, {volley.Divide, (*big.Rat).Quo}}
+	s := &suite{T: t, Source: sample.New(t)}
+	draw := func() (arrow.Array, *big.Rat) {
+		precision := 1 + s.IntN(sample.Pick(s.Source, 10, 38, 76))
+		scale, digits := s.IntN(min(precision, 30)+1), []byte{sample.Pick[byte](s.Source, '+', '-'), byte('1' + s.IntN(9))}
+		for range s.IntN(precision) {
+			digits = append(digits, sample.Pick(s.Source, '0', '9', byte('0'+s.IntN(10))))
+		}
+		spelled := fmt.Sprintf("%se-%d", digits, scale)
+		col, err := volley.Cast(s.ctx, s.json(text, `["`+spelled+`"]`), decimal(int32(precision), int32(scale)))
+		s.ok(err)
+		exact, _ := new(big.Rat).SetString(spelled)
+		return hold(s, col).(arrow.Array), exact
+	}
+	s.rounds(4000, func() {
+		op := sample.Pick(s.Source, operations...)
+		left, a := draw()
+		right, b := draw()
+		empty, err := op.volley(s.ctx, hold(s, array.NewSlice(left, 0, 0)), hold(s, array.NewSlice(right, 0, 0)))
+		s.ok(err)
+		dtype := hold(s, empty).DataType().(arrow.DecimalType)
+		unit := new(big.Rat).SetInt(new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(dtype.GetScale())), nil))
+		scaled := new(big.Rat).Mul(op.exact(new(big.Rat), a, b), unit)
+		digits := new(big.Int).Quo(scaled.Num(), scaled.Denom())
+		got, err := op.volley(s.ctx, left, right)
+		if len(new(big.Int).Abs(digits).String()) > int(dtype.GetPrecision()) {
+			s.fails(err, arrow.ErrInvalid, "row 0:")
+			return
+		}
+		s.ok(err)
+		want := new(big.Rat).Quo(new(big.Rat).SetInt(digits), unit).FloatString(int(dtype.GetScale()))
+		s.gives(text, `["`+want+`"]`)(volley.Cast(s.ctx, hold(s, got), text))
 	})
 }
