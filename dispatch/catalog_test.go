@@ -134,7 +134,7 @@ func TestTheDocsTableIsCurrent(t *testing.T) {
 				line[column] = string(backends[served[row][column]].name)
 			}
 		}
-		if line[tierNEON] == "go" && line[tierAVX2] == "avx2" {
+		if !*update && line[tierNEON] == "go" && line[tierAVX2] == "avx2" {
 			t.Errorf("NEON lacks %s, which AVX2 has", row)
 		}
 		fmt.Fprintf(&table, "| %s |\n", strings.Join(line, " | "))

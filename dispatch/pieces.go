@@ -53,6 +53,8 @@ func stagedIf(copies bool) int {
 
 // pieces cuts rows [start, end), for kernels that read a and b, into pieces of at
 // most the given rows. Scratch taken for one piece is reused for the next.
+//
+//nolint:unparam // it overlooks the operations that have two operands
 func (c *call) pieces(start, end, most int, a, b *column) pieceCursor {
 	return pieceCursor{c: c, a: a, b: b, end: start, last: end, most: most, mark: c.used}
 }

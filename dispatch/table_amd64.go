@@ -96,6 +96,8 @@ func registerAVX2(t tier) {
 	registerTake(t, amd64.Take16By64AVX2)
 	registerTake(t, amd64.Take32By64AVX2)
 	registerTake(t, amd64.Take64By64AVX2)
+	registerTake(t, amd64.Take128By32AVX2)
+	registerTake(t, amd64.Take128By64AVX2)
 	registerTakeBits(t, amd64.TakeBitsBy64BMI2)
 
 	registerFill(t, amd64.FillNulls8AVX2)

@@ -67,6 +67,8 @@ func registerAssembly() {
 	registerTake(t, arm64.Take16By64NEON)
 	registerTake(t, arm64.Take32By64NEON)
 	registerTake(t, arm64.Take64By64NEON)
+	registerTake(t, arm64.Take128By32NEON)
+	registerTake(t, arm64.Take128By64NEON)
 	registerTakeBits(t, arm64.TakeBitsBy64NEON)
 
 	registerFill(t, arm64.FillNulls8NEON)

@@ -31,3 +31,9 @@ func TakeBitsBy32BMI2(dst, src []byte, offset int, indices []uint32)
 
 //go:noescape
 func TakeBitsBy64BMI2(dst, src []byte, offset int, indices []uint64)
+
+//go:noescape
+func Take128By32AVX2(dst, src [][2]uint64, indices []uint32) int
+
+//go:noescape
+func Take128By64AVX2(dst, src [][2]uint64, indices []uint64) int

@@ -207,3 +207,29 @@ TEXT ·TakeBitsBy64BMI2(SB), NOSPLIT, $0-80
 	MOVQ indices_len+64(FP), CX
 	TAKE_BITS(8, MOVQ)
 	RET
+
+// A 16-byte row moves through a vector, and its size is no scale of an address.
+#undef MOVE
+#define MOVE(i, index, SIZE, LOAD, STORE) SHLQ $4, index; LOAD (SI)(index*1), X9; STORE X9, ((i)*SIZE)(DI);
+
+// func Take128By32AVX2(dst, src [][2]uint64, indices []uint32) int
+TEXT ·Take128By32AVX2(SB), NOSPLIT, $0-80
+	MOVQ dst_base+0(FP), DI
+	MOVQ src_base+24(FP), SI
+	MOVQ src_len+32(FP), DX
+	MOVQ indices_base+48(FP), BX
+	MOVQ indices_len+56(FP), CX
+	TAKE_BY32(16, VMOVDQU, VMOVDQU)
+	MOVQ AX, ret+72(FP)
+	RET
+
+// func Take128By64AVX2(dst, src [][2]uint64, indices []uint64) int
+TEXT ·Take128By64AVX2(SB), NOSPLIT, $0-80
+	MOVQ dst_base+0(FP), DI
+	MOVQ src_base+24(FP), SI
+	MOVQ src_len+32(FP), DX
+	MOVQ indices_base+48(FP), BX
+	MOVQ indices_len+56(FP), CX
+	TAKE_BY64(16, VMOVDQU, VMOVDQU)
+	MOVQ AX, ret+72(FP)
+	RET

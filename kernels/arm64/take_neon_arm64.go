@@ -31,3 +31,9 @@ func TakeBitsBy32NEON(dst, src []byte, offset int, indices []uint32)
 
 //go:noescape
 func TakeBitsBy64NEON(dst, src []byte, offset int, indices []uint64)
+
+//go:noescape
+func Take128By32NEON(dst, src [][2]uint64, indices []uint32) int
+
+//go:noescape
+func Take128By64NEON(dst, src [][2]uint64, indices []uint64) int

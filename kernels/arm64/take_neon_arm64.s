@@ -24,6 +24,7 @@
 #define PAIR16(j, INDICES, unused) INDICES(j) MOVHU (R1)(R9<<1), R9; MOVHU (R1)(R10<<1), R10; ORR R10<<16, R9; MOVW R9, (j*4)(R0);
 #define PAIR32(j, INDICES, unused) INDICES(j) MOVWU (R1)(R9<<2), R9; MOVWU (R1)(R10<<2), R10; STPW (R9, R10), (j*8)(R0);
 #define PAIR64(j, INDICES, unused) INDICES(j) MOVD (R1)(R9<<3), R9; MOVD (R1)(R10<<3), R10; STP (R9, R10), (j*16)(R0);
+#define PAIR128(j, INDICES, unused) INDICES(j) ADD R9<<4, R1, R9; ADD R10<<4, R1, R10; FMOVQ (R9), F16; FMOVQ (R10), F17; FSTPQ (F16, F17), (j*32)(R0);
 
 #define ADVANCE(ISIZE) ADD $(64*ISIZE), R2;
 
@@ -172,4 +173,26 @@ TEXT ·TakeBitsBy64NEON(SB), NOSPLIT, $0-80
 	MOVD indices_base+56(FP), R2
 	MOVD indices_len+64(FP), R3
 	TAKE_BITS(8, INDICES64)
+	RET
+
+// func Take128By32NEON(dst, src [][2]uint64, indices []uint32) int
+TEXT ·Take128By32NEON(SB), NOSPLIT, $0-80
+	MOVD dst_base+0(FP), R0
+	MOVD src_base+24(FP), R1
+	MOVD src_len+32(FP), R4
+	MOVD indices_base+48(FP), R2
+	MOVD indices_len+56(FP), R3
+	TAKE_BY32(16, PAIR128)
+	MOVD R6, ret+72(FP)
+	RET
+
+// func Take128By64NEON(dst, src [][2]uint64, indices []uint64) int
+TEXT ·Take128By64NEON(SB), NOSPLIT, $0-80
+	MOVD dst_base+0(FP), R0
+	MOVD src_base+24(FP), R1
+	MOVD src_len+32(FP), R4
+	MOVD indices_base+48(FP), R2
+	MOVD indices_len+56(FP), R3
+	TAKE_BY64(16, PAIR128)
+	MOVD R6, ret+72(FP)
 	RET
