@@ -95,7 +95,7 @@ func TestLongColumnsOfEveryLayout(t *testing.T) {
 		} {
 			var chunks []arrow.Array
 			for range 2 {
-				long, err := volley.Take(s.ctx, seed, s.randomRows(s.Rows(700), seed.Len(), false))
+				long, err := volley.Take(s.ctx, seed, s.randomRows(s.Rows(sample.Rounds(700)), seed.Len(), false))
 				s.ok(err)
 				chunks = append(chunks, hold(s, long))
 			}

@@ -33,8 +33,8 @@ row:                                   \
 	BGT    done;                       \
 	ADD    R4, R10;                    \
 block:                                 \
-	VLD1.P 32(R10), [V0.B16, V1.B16];  \
-	VST1.P [V0.B16, V1.B16], 32(R12);  \
+	FLDPQ.P 32(R10), (F0, F1);         \
+	FSTPQ.P (F0, F1), 32(R12);         \
 	SUBS   $32, R11;                   \
 	BGT    block;                      \
 	STORE  R2, SIZE(R3);               \

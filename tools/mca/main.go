@@ -83,6 +83,7 @@ var families = []struct {
 	{"filter and take of bits", regexp.MustCompile(`^(Filter|Take)Bits`)},
 	{"filter", regexp.MustCompile(`^Filter`)},
 	{"take", regexp.MustCompile(`^Take`)},
+	{"copy text", regexp.MustCompile(`^CopyRanges`)},
 	{"fill nulls", regexp.MustCompile(`^Fill`)},
 	{"bitmaps", regexp.MustCompile(``)},
 }
