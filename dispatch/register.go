@@ -214,6 +214,7 @@ func registerTakeBits[I kernels.Index](t tier, loop func(dst, src []byte, offset
 // wholeVectors is wholeBlocks for the bitmap kernels, which take 32 bytes at a time.
 func (t tier) wholeVectors(bytes int) int { return t.wholeBlocks(2*bytes) / 2 }
 
+//nolint:unparam // arm64 has only one tier
 func registerBitwise(t tier, k *kernel[bitwiseFunc], loop bitwiseFunc) {
 	twin := k.portable()
 	k.register(t, func(dst, a, b []byte) {
