@@ -44,7 +44,7 @@ func loopsOf(m model) (loops []*loop, err error) {
 	}
 	defer func() { _ = os.RemoveAll(folder) }()
 	binary := filepath.Join(folder, "volley")
-	build := exec.Command("go", "build", "-C", "..", "-o", binary, "./cmd/volley")
+	build := exec.Command("go", "build", "-C", "../..", "-o", binary, "./cmd/volley")
 	build.Env, build.Stderr = append(os.Environ(), "GOOS=linux", "GOARCH="+m.arch, "CGO_ENABLED=0"), os.Stderr
 	if err := build.Run(); err != nil {
 		return nil, fmt.Errorf("building for %s: %w", m.arch, err)

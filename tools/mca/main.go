@@ -1,8 +1,8 @@
 // Command mca estimates each assembly kernel's inner loops with llvm-mca, beside
-// the time that their loads and stores alone would take. From the tools folder:
+// the time that their loads and stores alone would take. From its folder:
 //
-//	go run ./mca           a summary by family, as a Markdown table
-//	go run ./mca -all      every loop
+//	go run .        a summary by family, as a Markdown table
+//	go run . -all   every loop
 //
 // It needs llvm-objdump-19 and llvm-mca-19. The estimates assume that all data is
 // in the first-level cache and that every branch is predicted.
