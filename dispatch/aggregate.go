@@ -9,6 +9,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/scalar"
 
 	"github.com/volley/volley/internal/data"
+	"github.com/volley/volley/kernels"
 )
 
 // Count implements volley.Count.
@@ -40,29 +41,38 @@ func Sum(ctx context.Context, source data.Column) (scalar.Scalar, error) {
 		if err != nil {
 			return nil, err
 		}
-		dtype := sumType(col)
+		dtype := sumType(col.Type)
 		if count == 0 {
 			return scalar.MakeNullScalar(dtype), nil
 		}
 		if !total.isFloat {
 			if _, order := total.neighbour(infoOf(dtype).kind); order != 0 {
-				return nil, fmt.Errorf("%w: the total %s overflows %s", arrow.ErrInvalid, total, dtype)
+				return nil, totalOverflows(total.integer, dtype)
 			}
 		}
 		return newScalar(dtype, total), nil
 	})
 }
 
-func sumType(col *column) arrow.DataType {
-	switch {
-	case col.class == classDuration:
-		return col.Type
-	case col.class == classNumber && col.kind.IsFloat():
-		return arrow.PrimitiveTypes.Float64
-	case col.class == classNumber && col.kind.IsSigned():
-		return arrow.PrimitiveTypes.Int64
+// sumType returns nil for a type that has no sum.
+func sumType(dtype arrow.DataType) arrow.DataType {
+	switch info := infoOf(dtype); {
+	case info.class == classDuration:
+		return dtype
+	case info.class == classDecimal && (precisionOf(dtype) >= narrowDigits || dtype.ID() == arrow.DECIMAL256):
+		return decimalType(wideDigits, scaleOf(dtype))
+	case info.class == classDecimal:
+		return decimalType(narrowDigits, scaleOf(dtype))
+	case info.class == classNumber:
+		return kindTypes[widest(info.kind)]
+	case info.class == classBoolean:
+		return arrow.PrimitiveTypes.Uint64
 	}
-	return arrow.PrimitiveTypes.Uint64
+	return nil
+}
+
+func totalOverflows(total kernels.Int128, dtype arrow.DataType) error {
+	return fmt.Errorf("%w: the total %s overflows %s", arrow.ErrInvalid, total, dtype)
 }
 
 // Mean implements volley.Mean.
@@ -90,7 +100,7 @@ func Mean(ctx context.Context, source data.Column) (scalar.Scalar, error) {
 
 // total returns the sum of a column's valid values, and their number.
 func (c *call) total(col *column) (total number, count int, err error) {
-	if col.class != classBoolean && col.class != classNumber && col.class != classDuration {
+	if sumType(col.Type) == nil {
 		return total, 0, unsupported(col.Type)
 	}
 	if c.placement == whereFaster && col.kind.IsFloat() {

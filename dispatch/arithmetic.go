@@ -43,6 +43,7 @@ type arithmeticPlan struct {
 	left, right *operand
 	result      arrow.DataType
 	kind        kernels.Kind
+	isTimeOfDay bool // the result is durations since midnight; see toTimeOfDay
 }
 
 // fault returns the error for a row with no result. a and b are its operands as
@@ -69,27 +70,39 @@ func Arithmetic(ctx context.Context, op Operator, left, right any) (data.Column,
 		if err != nil {
 			return nil, err
 		}
-		plan := &c.arithmetic
-		*plan = arithmeticPlan{op: op, left: l, right: r}
 		if l.class == classDecimal || r.class == classDecimal {
 			return c.deliver(c.decimalArithmetic(op, l, r))
 		}
-		if l.class != classNumber || r.class != classNumber {
-			return c.deliver(c.temporalArithmetic(plan))
-		}
-		return c.deliver(c.numberArithmetic(plan))
+		return c.deliver(c.plainArithmetic(op, l, r))
 	})
 }
 
-func (c *call) numberArithmetic(plan *arithmeticPlan) (data.Column, error) {
-	l, r := plan.left, plan.right
-	l.adoptIfFits(r)
-	r.adoptIfFits(l)
-	plan.result = kindTypes[promote(l.kind, r.kind)]
-	if err := plan.convert(plan.result, plan.result); err != nil {
+// plainArithmetic is for numbers and temporal values.
+func (c *call) plainArithmetic(op Operator, left, right *operand) (data.Column, error) {
+	plan := &c.arithmetic
+	if err := plan.resolve(op, left, right); err != nil {
 		return nil, err
 	}
-	return c.engine().arithmetic(c, plan)
+	result, err := c.engine().arithmetic(c, plan)
+	if err != nil || !plan.isTimeOfDay {
+		return result, err
+	}
+	col, err := c.open(result)
+	if err != nil {
+		return nil, err
+	}
+	return c.engine().cast(c, col, toTimeOfDay(col.typeInfo))
+}
+
+func (p *arithmeticPlan) resolve(op Operator, left, right *operand) error {
+	*p = arithmeticPlan{op: op, left: left, right: right}
+	if left.class != classNumber || right.class != classNumber {
+		return p.resolveTemporal()
+	}
+	left.adoptIfFits(right)
+	right.adoptIfFits(left)
+	p.result = kindTypes[promote(left.kind, right.kind)]
+	return p.convert(p.result, p.result)
 }
 
 // adoptIfFits gives a Go number the type of the column beside it, if it fits.

@@ -76,7 +76,7 @@ func (c *call) castField(child *column, plan castPlan, field arrow.Field, option
 	}
 	result, err := c.reopen(d, nil)
 	for row := 0; err == nil && row < result.Rows; row++ {
-		if !isValidIn(&result.Chunks[0], row) && counts(row) {
+		if !result.Chunks[0].Valid.IsValid(row) && counts(row) {
 			err = faultAt(row, "field %q is null, which the target type does not allow", field.Name)
 		}
 	}
@@ -113,7 +113,7 @@ func (c *call) listBounds(col *column, t arrow.ListLikeType) (starts, lengths []
 		}
 	}
 	for row := 0; err == nil && row < col.Rows; row++ {
-		if !isValidIn(ch, row) {
+		if !ch.Valid.IsValid(row) {
 			starts[row], lengths[row] = 0, 0
 		} else if starts[row] < 0 || lengths[row] < 0 || lengths[row] > int64(child.Rows)-starts[row] {
 			err = malformed(t, "a row has %d values from offset %d, of %d", lengths[row], starts[row], child.Rows)

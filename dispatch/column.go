@@ -17,6 +17,11 @@ type column struct {
 	device  *device.Array  // the caller's, or a copy uploaded for this call
 	logical arrow.DataType // of a column that was decoded to another type than its values have
 	locator locator        // set by a take from several chunks
+
+	// A pipeline does not copy the rows that it picks of a LayoutOther column. Then
+	// the one chunk has only their validity, and the values are these rows of source.
+	source *column
+	picks  []uint32
 }
 
 type chunk = data.Chunk

@@ -99,10 +99,10 @@ func (c *call) compare(op Comparison, l, r *operand) (data.Column, error) {
 	if err := cmp.Or(c.decodeOperands(l, r), checkComparable(l, r)); err != nil {
 		return nil, err
 	}
-	if l.class == classText || l.class == classDecimal || r.class == classDecimal {
+	if comparesRows(l, r) {
 		return c.compareRows(op, l, r)
 	}
-	return c.engine().compare(c, c.planComparison(op, l, r))
+	return c.engine().compare(c, c.comparison.resolve(op, l, r))
 }
 
 func checkComparable(l, r *operand) error {
@@ -113,19 +113,18 @@ func checkComparable(l, r *operand) error {
 	return checkZones(l, r)
 }
 
-// planComparison takes a column on the left.
-func (c *call) planComparison(op Comparison, left, right *operand) *comparisonPlan {
-	plan := &c.comparison
-	*plan = comparisonPlan{op: op, left: left, right: right}
+// resolve takes a column on the left.
+func (p *comparisonPlan) resolve(op Comparison, left, right *operand) *comparisonPlan {
+	*p = comparisonPlan{op: op, left: left, right: right}
 	switch {
 	case left.class == classBoolean:
-	case plan.right.col == nil:
-		plan.kind = plan.left.kind
-		plan.fitScalar()
+	case right.col == nil:
+		p.kind = left.kind
+		p.fitScalar()
 	default:
-		plan.unifyColumns()
+		p.unifyColumns()
 	}
-	return plan
+	return p
 }
 
 // fitScalar restates a comparison with any scalar as one with a value of the

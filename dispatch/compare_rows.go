@@ -59,8 +59,20 @@ func decimalWithFloat(d text.Decimal, v float64) Comparison {
 	return outcomeFor(ratOf(d.Digits.Big(), d.Scale).Cmp(new(big.Rat).SetFloat64(v)))
 }
 
-// compareRows compares text or decimals.
+// comparesRows reports operands that are compared row by row: text and decimals.
+func comparesRows(left, right *operand) bool {
+	return left.class == classText || left.class == classDecimal || right.class == classDecimal
+}
+
 func (c *call) compareRows(op Comparison, left, right *operand) (data.Column, error) {
+	out := c.newBitmapOutput(left.col.Rows, false)
+	if err := c.eachPair(&out, left, right, comparedPairs(op, left, right)); err != nil {
+		return nil, err
+	}
+	return c.finish(&out, arrow.FixedWidthTypes.Boolean), nil
+}
+
+func comparedPairs(op Comparison, left, right *operand) pairFunc {
 	if left.class == classDecimal {
 		right.spellLiteral()
 	}
@@ -68,14 +80,10 @@ func (c *call) compareRows(op Comparison, left, right *operand) (data.Column, er
 	if left.class == classText && (op == Equal || op == NotEqual) {
 		order = func(a, b []byte) Comparison { return Less << bitOf(bytes.Equal(a, b)) }
 	}
-	out := c.newBitmapOutput(left.col.Rows, false)
-	if err := c.eachPair(&out, left, right, func(first int, a, b [][]byte) error {
-		packRows(out.values, first, len(a), func(i int) bool { return a[i] != nil && b[i] != nil && order(a[i], b[i])&op != 0 })
+	return func(dst []byte, first int, a, b [][]byte) error {
+		packRows(dst, first, len(a), func(i int) bool { return a[i] != nil && b[i] != nil && order(a[i], b[i])&op != 0 })
 		return nil
-	}); err != nil {
-		return nil, err
 	}
-	return c.finish(&out, arrow.FixedWidthTypes.Boolean), nil
 }
 
 // extremeRow is Min and Max for text and decimals.

@@ -35,8 +35,10 @@ func (c *call) resident(col *column) resident {
 		c.own(uploaded)
 		col.device = uploaded
 	}
-	return resident{col.device.Values(), col.device.Bits(), col.device.Validity()}
+	return residentOf(col.device)
 }
+
+func residentOf(a *device.Array) resident { return resident{a.Values(), a.Bits(), a.Validity()} }
 
 // deviceResult returns an array that the call owns.
 func (c *call) deviceResult(dtype arrow.DataType, rows int, values, valid device.Ptr) (data.Column, error) {
@@ -53,9 +55,7 @@ func (c *call) deviceArray(dtype arrow.DataType, rows int, values, valid device.
 }
 
 func (c *call) deviceValues(rows, width int) device.Ptr {
-	size, err := data.BytesFor(rows, width)
-	c.work.Fail(err)
-	return c.work.Alloc(size)
+	return c.work.Alloc(c.work.Size(rows, width))
 }
 
 func (c *call) deviceBitmap(rows int) device.Ptr { return c.work.Alloc(4 * device.Words(rows)) }
@@ -193,17 +193,32 @@ func tableOf(o *operand, values, valid truthTable) (truthTable, truthTable) {
 	return allTrue, allTrue
 }
 
+// logicTables returns the values and validity of a three-valued And or Or.
+func logicTables(op logicOp, a, b, aValid, bValid truthTable) (values, valid truthTable) {
+	if op == logicOr {
+		return a | b, aValid&bValid | aValid&a | bValid&b
+	}
+	return a & b, aValid&bValid | aValid&^a | bValid&^b
+}
+
+// comparisonTable compares the booleans inputA and b.
+func comparisonTable(op Comparison, b truthTable) (table truthTable) {
+	for outcome, where := range map[Comparison]truthTable{Less: b &^ inputA, Equal: ^(inputA ^ b), Greater: inputA &^ b} {
+		if op&outcome != 0 {
+			table |= where
+		}
+	}
+	return table
+}
+
 func (cuda) logic(c *call, op logicOp, left, right *operand) (data.Column, error) {
 	rows, l, r := rowsOf(left, right), c.resident(left.col), c.resident(right.col)
 	a, aValid := tableOf(left, inputA, inputC)
 	b, bValid := tableOf(right, inputB, inputD)
-	values, decided := a&b, aValid&^a|bValid&^b
-	if op == logicOr {
-		values, decided = a|b, aValid&a|bValid&b
-	}
+	values, validity := logicTables(op, a, b, aValid, bValid)
 	var valid device.Ptr
 	if left.nullable() || right.nullable() {
-		valid = c.combine(rows, aValid&bValid|decided, l.bits, r.bits, l.valid, r.valid)
+		valid = c.combine(rows, validity, l.bits, r.bits, l.valid, r.valid)
 	}
 	return c.deviceResult(arrow.FixedWidthTypes.Boolean, rows, c.combine(rows, values, l.bits, r.bits), valid)
 }

@@ -79,13 +79,7 @@ func (cuda) compare(c *call, plan *comparisonPlan) (data.Column, error) {
 	switch {
 	case left.class == classBoolean:
 		b, _ := tableOf(right, inputB, 0)
-		var table truthTable
-		for outcome, where := range map[Comparison]truthTable{Less: b &^ inputA, Equal: ^(inputA ^ b), Greater: inputA &^ b} {
-			if op&outcome != 0 {
-				table |= where
-			}
-		}
-		values = c.combine(rows, table, c.resident(left.col).bits, c.resident(right.col).bits)
+		values = c.combine(rows, comparisonTable(op, b), c.resident(left.col).bits, c.resident(right.col).bits)
 	case right.col == nil:
 		values = c.deviceCompare(op, plan.kind, plan.kind, c.resident(left.col).values, device.Ptr{}, right.cell, rows)
 	case !plan.mayNotConvert:
@@ -96,9 +90,14 @@ func (cuda) compare(c *call, plan *comparisonPlan) (data.Column, error) {
 	return c.deviceResult(arrow.FixedWidthTypes.Boolean, rows, values, c.operandsValidity(left, right))
 }
 
+// comesSecond reports that kernels compare two types only the other way round.
+func comesSecond(left, right typeInfo) bool {
+	return left.tick < right.tick || left.tick == right.tick && left.kind > right.kind
+}
+
 // compareTrueValues is for columns that no one type holds. Each is widened within its class.
 func (c *call) compareTrueValues(op Comparison, left, right *column) device.Ptr {
-	if left.tick < right.tick || left.tick == right.tick && left.kind > right.kind {
+	if comesSecond(left.typeInfo, right.typeInfo) {
 		op, left, right = op.mirrored(), right, left
 	}
 	leftKind, rightKind := widest(left.kind), widest(right.kind)
@@ -109,16 +108,6 @@ func (c *call) compareTrueValues(op Comparison, left, right *column) device.Ptr 
 	dst := c.deviceBitmap(left.Rows)
 	c.work.Launch("compare", "compare_scaled", forPacks(left.Rows, 8), dst, a, b, 0, left.Rows, int(op), left.tick/right.tick)
 	return dst
-}
-
-func widest(kind kernels.Kind) kernels.Kind {
-	switch {
-	case kind.IsFloat():
-		return kernels.Float64
-	case kind.IsSigned():
-		return kernels.Int64
-	}
-	return kernels.Uint64
 }
 
 func (cuda) arithmetic(c *call, plan *arithmeticPlan) (data.Column, error) {

@@ -29,10 +29,8 @@ func (cuda) filter(c *call, cols []*column, mask *column, keepNulls bool) ([]dat
 		keep = device.Bits{Ptr: c.combine(rows, table, selector.bits, selector.valid)}
 	}
 
-	tiles := device.Grid{Wanted: (rows + tileRows - 1) / tileRows}
-	offsets := w.Alloc(8 * (tiles.Wanted + 1))
-	w.Launch("filter", "filter_count", tiles, offsets, keep, rows)
-	kept := c.scanTiles(offsets, tiles)
+	tiles, offsets := c.countTiles(keep, rows)
+	kept := c.totalOfTiles(offsets, tiles)
 	if kept == 0 {
 		tiles = device.Grid{}
 	}
@@ -138,8 +136,7 @@ func (in deviceIndices) expanded(c *call, size int) deviceIndices {
 	if size == 1 {
 		return in
 	}
-	count, err := data.BytesFor(in.count, size)
-	c.work.Fail(err)
+	count := c.work.Size(in.count, size)
 	elements := deviceIndices{values: c.deviceValues(count, 8), count: count, width: 8, reach: in.reach * uint64(size)}
 	elements.faults = c.faultSlotIf(true) // never read: a faulty row is reported as the list's
 	in.launch(c, "take_elements", device.ForEach(count), elements.values, size)
@@ -159,20 +156,35 @@ func (in deviceIndices) takeText(c *call, src *device.Array) (offsets, text devi
 	tiles := device.ForEach(in.count)
 	totals := w.Alloc(8 * (tiles.Wanted + 1))
 	w.Launch("filter", fmt.Sprint("text_count_", 8*width), tiles, totals, starts, ends, in.count)
-	size := c.scanTiles(totals, tiles)
+	c.scanTiles(totals, tiles)
+	size := c.totalOfTiles(totals, tiles)
 	w.Fail(checkOffsets(src.DataType(), float64(size), width))
 	offsets, text = c.deviceValues(in.count+1, width), w.Alloc(size)
 	w.Launch("filter", fmt.Sprint("text_pack_", 8*width), tiles, offsets, text, src.Parts().Text, starts, ends, totals, in.count)
 	return offsets, text
 }
 
-// scanTiles turns each tile's count into its offset, and waits for their sum.
-func (c *call) scanTiles(counts device.Ptr, tiles device.Grid) int {
-	c.work.Launch("filter", "filter_scan", device.Grid{Wanted: 1}, counts, tiles.Wanted)
-	return int(c.readWord(counts.Plus(8 * tiles.Wanted)))
+// countTiles returns the tiles of a mask, and where each one's kept rows go.
+func (c *call) countTiles(mask device.Bits, rows int) (tiles device.Grid, offsets device.Ptr) {
+	tiles.Wanted = (rows + tileRows - 1) / tileRows
+	offsets = c.work.Alloc(8 * (tiles.Wanted + 1))
+	c.work.Launch("filter", "filter_count", tiles, offsets, mask, rows)
+	c.scanTiles(offsets, tiles)
+	return tiles, offsets
 }
 
-func (cuda) take(c *call, cols []*column, rows int, indices *column) ([]data.Column, error) {
+// scanTiles turns each tile's count into its offset.
+func (c *call) scanTiles(counts device.Ptr, tiles device.Grid) {
+	c.work.Launch("filter", "filter_scan", device.Grid{Wanted: 1}, counts, tiles.Wanted)
+}
+
+// totalOfTiles waits for the sum of the counts.
+func (c *call) totalOfTiles(offsets device.Ptr, tiles device.Grid) int {
+	return int(c.readWord(offsets.Plus(8 * tiles.Wanted)))
+}
+
+// deviceIndicesOf prepares to take from a source of so many rows.
+func (c *call) deviceIndicesOf(indices *column, rows int) deviceIndices {
 	kind := indices.kind
 	if kind.Size() < 4 {
 		kind = kernels.Int32
@@ -181,7 +193,11 @@ func (cuda) take(c *call, cols []*column, rows int, indices *column) ([]data.Col
 	if kind == kernels.Int32 {
 		in.reach = min(in.reach, math.MaxInt32+1) // read as unsigned, negative indices start there
 	}
+	return in
+}
 
+func (cuda) take(c *call, cols []*column, rows int, indices *column) ([]data.Column, error) {
+	in := c.deviceIndicesOf(indices, rows)
 	checked := false
 	for _, col := range cols {
 		c.resident(col)

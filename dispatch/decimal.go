@@ -124,9 +124,9 @@ func ratOf(digits *big.Int, scale int) *big.Rat {
 }
 
 // decimalTotal returns the sum of a column's valid digits, and their number.
-func (c *call) decimalTotal(col *column) (total *big.Int, count int, err error) {
+func (c *call) decimalTotal(col *column) (total kernels.DecimalSum, count int, err error) {
 	if err := c.onHost(col.Type); err != nil {
-		return nil, 0, err
+		return total, 0, err
 	}
 	sums := make([]kernels.DecimalSum, taskCount(col.Rows))
 	err = c.eachTask(col.Rows, func(c *call, task, start, end int) error {
@@ -136,20 +136,15 @@ func (c *call) decimalTotal(col *column) (total *big.Int, count int, err error) 
 		}
 		return nil
 	})
-	total = new(big.Int)
-	for i := range sums {
-		total.Add(total, sums[i].Big())
+	for _, sum := range sums {
+		total.Join(sum)
 	}
 	count, _ = cpu{}.countValid(c, col)
 	return total, count, err
 }
 
 func (c *call) sumDecimals(col *column) (scalar.Scalar, error) {
-	precision := narrowDigits
-	if precisionOf(col.Type) >= narrowDigits || col.Type.ID() == arrow.DECIMAL256 {
-		precision = wideDigits
-	}
-	dtype := decimalType(precision, scaleOf(col.Type))
+	dtype := sumType(col.Type)
 	total, count, err := c.decimalTotal(col)
 	if err != nil {
 		return nil, err
@@ -157,10 +152,20 @@ func (c *call) sumDecimals(col *column) (scalar.Scalar, error) {
 	if count == 0 {
 		return scalar.MakeNullScalar(dtype), nil
 	}
-	if digits, ok := kernels.Int256FromBig(total); ok && digits.Fits(precision) {
-		return decimalScalar(dtype, digits), nil
+	digits, err := digitsOf(&total, dtype)
+	if err != nil {
+		return nil, err
 	}
-	return nil, fmt.Errorf("%w: the total, with the digits %s, overflows %s", arrow.ErrInvalid, total, dtype)
+	return decimalScalar(dtype, digits), nil
+}
+
+// digitsOf checks that a decimal type holds a total.
+func digitsOf(total *kernels.DecimalSum, dtype arrow.DataType) (kernels.Int256, error) {
+	digits, ok := total.Int256()
+	if !ok || !digits.Fits(int(dtype.(arrow.DecimalType).GetPrecision())) {
+		return digits, fmt.Errorf("%w: the total, with the digits %s, overflows %s", arrow.ErrInvalid, total.Big(), dtype)
+	}
+	return digits, nil
 }
 
 func (c *call) meanOfDecimals(col *column) (scalar.Scalar, error) {
@@ -171,12 +176,20 @@ func (c *call) meanOfDecimals(col *column) (scalar.Scalar, error) {
 	if count == 0 {
 		return scalar.MakeNullScalar(arrow.PrimitiveTypes.Float64), nil
 	}
-	exact := ratOf(total, scaleOf(col.Type))
-	mean, _ := exact.Quo(exact, big.NewRat(int64(count), 1)).Float64()
-	if math.IsInf(mean, 0) {
-		return nil, fmt.Errorf("%w: the mean of %s overflows float64", arrow.ErrInvalid, col.Type)
+	mean, err := decimalMean(&total, int64(count), col.Type)
+	if err != nil {
+		return nil, err
 	}
 	return scalar.NewFloat64Scalar(mean), nil
+}
+
+func decimalMean(total *kernels.DecimalSum, count int64, dtype arrow.DataType) (float64, error) {
+	exact := ratOf(total.Big(), scaleOf(dtype))
+	mean, _ := exact.Quo(exact, big.NewRat(count, 1)).Float64()
+	if math.IsInf(mean, 0) {
+		return 0, fmt.Errorf("%w: the mean of %s overflows float64", arrow.ErrInvalid, dtype)
+	}
+	return mean, nil
 }
 
 func decimalScalar(dtype arrow.DataType, digits kernels.Int256) scalar.Scalar {

@@ -88,8 +88,16 @@ func (c *call) decimalArithmetic(op Operator, left, right *operand) (data.Column
 	if err != nil {
 		return nil, err
 	}
-	precision, scale, getLeft, getRight := precisionOf(dtype), scaleOf(dtype), decimalLoaderOf(left.dtype), decimalLoaderOf(right.dtype)
-	err = c.eachPair(&out, left, right, func(first int, lefts, rights [][]byte) error {
+	if err := c.eachPair(&out, left, right, decimalPairs(op, left.dtype, right.dtype, dtype)); err != nil {
+		return nil, err
+	}
+	return c.finish(&out, dtype), nil
+}
+
+func decimalPairs(op Operator, left, right, dtype arrow.DataType) pairFunc {
+	_, width := data.LayoutOf(dtype)
+	precision, scale, getLeft, getRight := precisionOf(dtype), scaleOf(dtype), decimalLoaderOf(left), decimalLoaderOf(right)
+	return func(dst []byte, first int, lefts, rights [][]byte) error {
 		for i := range lefts {
 			var result kernels.Int256
 			if lefts[i] != nil && rights[i] != nil {
@@ -103,14 +111,10 @@ func (c *call) decimalArithmetic(op Operator, left, right *operand) (data.Column
 					return faultAt(first+i, "%s %c %s overflows %s", text.AppendDecimal(nil, a), "+-*/"[op], text.AppendDecimal(nil, b), dtype)
 				}
 			}
-			result.Store(out.values[(first+i)*width:][:width])
+			result.Store(dst[(first+i)*width:][:width])
 		}
 		return nil
-	})
-	if err != nil {
-		return nil, err
 	}
-	return c.finish(&out, dtype), nil
 }
 
 // decimalOperation returns the result's digits at a scale, and whether 256 bits hold them.
@@ -158,6 +162,5 @@ func (c *call) floatArithmetic(op Operator, left, right *operand) (data.Column, 
 			return nil, err
 		}
 	}
-	c.arithmetic = arithmeticPlan{op: op, left: left, right: right}
-	return c.numberArithmetic(&c.arithmetic)
+	return c.plainArithmetic(op, left, right)
 }

@@ -21,15 +21,9 @@ func IsIn(ctx context.Context, source data.Column, values ...any) (data.Column, 
 		if err != nil {
 			return nil, err
 		}
-		plain := decodedType(col.Type)
-		set := &valueSet{of: operand{dtype: plain, typeInfo: infoOf(plain)}, keys: map[string]struct{}{}}
-		if set.of.class == classOther {
-			return nil, unsupported(col.Type)
-		}
-		for _, value := range values {
-			if err := set.add(c, value); err != nil {
-				return nil, err
-			}
+		set, err := c.newValueSet(col.Type, values)
+		if err != nil {
+			return nil, err
 		}
 		for _, member := range c.columns[1:c.opened] {
 			member.Chunked = false // the set's shape is not the result's
@@ -49,6 +43,15 @@ func IsIn(ctx context.Context, source data.Column, values ...any) (data.Column, 
 type valueSet struct {
 	of   operand // the rows' type
 	keys map[string]struct{}
+}
+
+func (c *call) newValueSet(rows arrow.DataType, values []any) (*valueSet, error) {
+	plain := decodedType(rows)
+	set := &valueSet{of: operand{dtype: plain, typeInfo: infoOf(plain)}, keys: map[string]struct{}{}}
+	if set.of.class == classOther {
+		return nil, unsupported(rows)
+	}
+	return set, set.add(c, values)
 }
 
 func (s *valueSet) add(c *call, value any) error {
@@ -161,27 +164,33 @@ func (s *valueSet) test(c *call, col *column) (data.Column, error) {
 	}
 	out := c.newBitmapOutput(col.Rows, false)
 	c.rowValidity(&out, col, CastOptions{})
-	const fewKeys = 32 // up to which a vector comparison with each beats hashing
-	err = c.eachTask(col.Rows, func(c *call, _, start, end int) error {
-		if col.hasKind() && len(s.keys) <= fewKeys {
-			s.compareEach(c, out.values, col, start, end)
-			return nil
-		}
-		return c.eachRows(col, start, end, func(first int, rows [][]byte) error {
-			packRows(out.values, first, len(rows), func(i int) bool { _, found := s.keys[string(rows[i])]; return found })
-			return nil
-		})
-	})
-	if err != nil {
+	if err := c.eachTask(col.Rows, func(c *call, _, start, end int) error { return s.mark(c, out.values, col, start, end) }); err != nil {
 		return nil, err
 	}
 	return c.finish(&out, arrow.FixedWidthTypes.Boolean), nil
 }
 
+// mark stores whether each of rows [start, end), at most a task, is in the set.
+func (s *valueSet) mark(c *call, bitmap []byte, col *column, start, end int) error {
+	if col.hasKind() && len(s.keys) <= fewKeys {
+		s.compareEach(c, bitmap, col, start, end)
+		return nil
+	}
+	return c.eachRows(col, start, end, func(first int, rows [][]byte) error {
+		packRows(bitmap, first, len(rows), func(i int) bool { _, found := s.keys[string(rows[i])]; return found })
+		return nil
+	})
+}
+
+// fewKeys is the number up to which a vector comparison with each beats hashing.
+const fewKeys = 32
+
 func (s *valueSet) compareEach(c *call, bitmap []byte, col *column, start, end int) {
-	blocks := make([][]byte, 0, len(s.keys))
+	blocks := make([][]byte, 0, fewKeys)
 	for key := range s.keys {
-		blocks = append(blocks, c.repeated(byKind[col.kind].load([]byte(key), 0), col.Width))
+		var value cell
+		copy(value.bytes(), key)
+		blocks = append(blocks, c.repeated(value, col.Width))
 	}
 	for p := c.pieces(start, end, staged, col, nil); p.next(); {
 		dst, values := bitRange(bitmap, p.start, p.end), c.values(col, p.start, p.end)

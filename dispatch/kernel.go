@@ -57,6 +57,8 @@ func pack[T kernels.Number](v T) (c cell) {
 
 func unpack[T kernels.Number](c cell) T { return *(*T)(unsafe.Pointer(&c)) }
 
+func (c *cell) bytes() []byte { return (*[8]byte)(unsafe.Pointer(c))[:] }
+
 func sizeOf[T any]() int {
 	var zero T
 	return int(unsafe.Sizeof(zero))

@@ -48,7 +48,7 @@ func Not(ctx context.Context, source data.Column) (data.Column, error) {
 		if l.class != classBoolean {
 			return nil, notBoolean(l, r)
 		}
-		return c.deliver(c.engine().compare(c, c.planComparison(Equal, l, r)))
+		return c.deliver(c.engine().compare(c, c.comparison.resolve(Equal, l, r)))
 	})
 }
 

@@ -18,6 +18,14 @@ const rowsAtOnce = 512
 var (
 	emptyRow = []byte{}
 	boolRows = [2][]byte{{0}, {1}}
+
+	// counting picks each row of a piece in turn.
+	counting = func() (rows [frameRows]uint32) {
+		for i := range rows {
+			rows[i] = uint32(i)
+		}
+		return rows
+	}()
 )
 
 // eachRows visits rows [start, end) of a column, at most a task, some at a time.
@@ -74,6 +82,10 @@ func (c *call) rowBytes(side int, col *column, start, end int) ([][]byte, error)
 		ch := &col.Chunks[i]
 		dst, first := rows[row-start:min(end, ch.End())-start], row-ch.Start
 		valid, err := ch.Valid.Skip(first), error(nil)
+		picks := counting[:len(dst)]
+		if col.source != nil {
+			ch, picks, first = &col.source.Chunks[0], col.picks[first:][:len(dst)], 0
+		}
 		switch storage := data.StorageOf(col.Type); {
 		case col.Layout == data.LayoutFixed:
 			for j, values := 0, ch.Values[first*col.Width:]; j < len(dst); j, values = j+1, values[col.Width:] {
@@ -86,11 +98,11 @@ func (c *call) rowBytes(side int, col *column, start, end int) ([][]byte, error)
 				dst[j] = boolRows[bitOf(kernels.Bit(ch.Bits.Bytes, ch.Bits.Offset+first+j))]
 			}
 		case isView(storage):
-			err = viewRows(dst, ch, first)
+			err = viewRows(dst, ch, first, picks, valid)
 		case offsetWidth(storage) == 4:
-			err = offsetRows[int32](dst, ch, first)
+			err = offsetRows[int32](dst, ch, first, picks, valid)
 		default:
-			err = offsetRows[int64](dst, ch, first)
+			err = offsetRows[int64](dst, ch, first, picks, valid)
 		}
 		if err != nil {
 			return nil, err
@@ -106,41 +118,40 @@ func (c *call) rowBytes(side int, col *column, start, end int) ([][]byte, error)
 	return rows, nil
 }
 
-func isValidIn(ch *chunk, row int) bool {
-	return ch.Valid.Absent() || kernels.Bit(ch.Valid.Bytes, ch.Valid.Offset+row)
-}
-
-func offsetRows[O kernels.Offset](dst [][]byte, ch *chunk, first int) error {
+// offsetRows and viewRows store the picked rows of a chunk, counted from its row
+// first. valid is the validity of dst.
+func offsetRows[O kernels.Offset](dst [][]byte, ch *chunk, first int, picks []uint32, valid Bitmap) error {
 	buffer, err := ch.Buffer(1, sizeOf[O](), ch.Rows+1)
 	if err != nil {
 		return err
 	}
-	offsets, contents := view.As[O](buffer)[first:][:len(dst)+1], ch.Whole(2)
+	offsets, contents := view.As[O](buffer)[first:], ch.Whole(2)
 	if len(contents) == 0 {
 		contents = emptyRow
 	}
 	contents = contents[:len(contents):len(contents)] // parsers may read up to the capacity
-	for i := range dst {
-		if start, end := uint64(offsets[i]), uint64(offsets[i+1]); start <= end && end <= uint64(len(contents)) {
+	for i, row := range picks {
+		if start, end := uint64(offsets[row]), uint64(offsets[row+1]); start <= end && end <= uint64(len(contents)) {
 			dst[i] = contents[start:end]
-		} else if isValidIn(ch, first+i) {
-			return malformed(ch.Data.DataType(), "a row has offsets %d and %d, into %d bytes", offsets[i], offsets[i+1], len(contents))
+		} else if valid.IsValid(i) {
+			return malformed(ch.Data.DataType(), "a row has offsets %d and %d, into %d bytes", offsets[row], offsets[row+1], len(contents))
 		}
 	}
 	return nil
 }
 
-func viewRows(dst [][]byte, ch *chunk, first int) error {
+func viewRows(dst [][]byte, ch *chunk, first int, picks []uint32, valid Bitmap) error {
 	size := sizeOf[textView]()
 	buffer, err := ch.Buffer(1, size, ch.Rows)
 	if err != nil {
 		return err
 	}
 	buffer = buffer[first*size : len(buffer) : len(buffer)]
-	buffers := ch.Data.Buffers()[2:]
-	for i, v := range view.As[textView](buffer)[:len(dst)] {
+	buffers, views := ch.Data.Buffers()[2:], view.As[textView](buffer)
+	for i, row := range picks {
+		v := views[row]
 		if uint32(v.length) <= inlineBytes {
-			dst[i] = buffer[i*size+4:][:v.length]
+			dst[i] = buffer[int(row)*size+4:][:v.length]
 			continue
 		}
 		var contents []byte
@@ -149,7 +160,7 @@ func viewRows(dst [][]byte, ch *chunk, first int) error {
 		}
 		if end := int64(v.offset) + int64(v.length); v.offset >= 0 && v.length > 0 && end <= int64(len(contents)) {
 			dst[i] = contents[v.offset:end:len(contents)]
-		} else if isValidIn(ch, first+i) {
+		} else if valid.IsValid(i) {
 			return malformed(ch.Data.DataType(), "a view has %d bytes at offset %d of buffer %d", v.length, v.offset, v.buffer)
 		}
 	}
@@ -169,29 +180,49 @@ func (c *call) copyValidity(dst []byte, col *column) {
 	}
 }
 
-// eachPair visits the rows of two operands side by side, on all cores, after it has
-// prepared out's validity.
-func (c *call) eachPair(out *output, left, right *operand, visit func(first int, a, b [][]byte) error) error {
+// A pairFunc stores the results of some rows of two operands, from row first of dst.
+type pairFunc func(dst []byte, first int, a, b [][]byte) error
+
+// eachPair prepares out's validity, and fills out on all cores.
+func (c *call) eachPair(out *output, left, right *operand, visit pairFunc) error {
 	if err := c.onHost(left.dtype); err != nil {
 		return err
 	}
 	c.addValidity(out, left, right)
-	leftScalar, rightScalar := left.scalarBytes(), right.scalarBytes()
-	return c.eachTask(out.rows, func(c *call, _, start, end int) error {
-		c.intersectValidity(out.valid, left, right, start, end)
-		for first := start; first < end; first += rowsAtOnce {
-			last := min(first+rowsAtOnce, end)
-			a, aErr := c.operandRows(0, left, leftScalar, first, last)
-			b, bErr := c.operandRows(1, right, rightScalar, first, last)
-			if err := cmp.Or(aErr, bErr); err != nil {
-				return err
-			}
-			if err := visit(first, a, b); err != nil {
-				return err
-			}
+	return runRows(c, pairJob{pairsOf(left, right, visit), out.values, out.valid}, out.rows, slowRowBytes)
+}
+
+// A pairPlan visits the rows of two operands side by side.
+type pairPlan struct {
+	left, right             *operand
+	leftScalar, rightScalar []byte
+	visit                   pairFunc
+}
+
+func pairsOf(left, right *operand, visit pairFunc) *pairPlan {
+	return &pairPlan{left, right, left.scalarBytes(), right.scalarBytes(), visit}
+}
+
+type pairJob struct {
+	*pairPlan
+	dst, valid []byte
+}
+
+func (j pairJob) run(c *call, task int) error {
+	start, end := taskRange(task, rowsOf(j.left, j.right))
+	c.intersectValidity(j.valid, j.left, j.right, start, end)
+	for first := start; first < end; first += rowsAtOnce {
+		last := min(first+rowsAtOnce, end)
+		a, aErr := c.operandRows(0, j.left, j.leftScalar, first, last)
+		b, bErr := c.operandRows(1, j.right, j.rightScalar, first, last)
+		if err := cmp.Or(aErr, bErr); err != nil {
+			return err
 		}
-		return nil
-	})
+		if err := j.visit(j.dst, first, a, b); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // packRows sets each row's bit in a bitmap, from a first row that is a multiple of 8.

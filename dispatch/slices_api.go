@@ -200,7 +200,7 @@ func compareInto[T kernels.Number](c *call, dst []byte, op Comparison, a []T, ri
 	if err := cmp.Or(err, outErr, op.check()); err != nil {
 		return err
 	}
-	err = c.runComparison(out, nil, c.planComparison(op, col.asOperand(&c.operands[0]), right))
+	err = c.runComparison(out, nil, c.comparison.resolve(op, col.asOperand(&c.operands[0]), right))
 	kernels.ClearTrailingBits(out, len(a))
 	return err
 }
@@ -233,7 +233,7 @@ func arithmeticInto[T kernels.Number](c *call, dst []T, op Operator, a []T, righ
 	if err := cmp.Or(err, op.check()); err != nil {
 		return err
 	}
-	c.arithmetic = arithmeticPlan{op, col.asOperand(&c.operands[0]), right, col.Type, col.kind}
+	c.arithmetic = arithmeticPlan{op: op, left: col.asOperand(&c.operands[0]), right: right, result: col.Type, kind: col.kind}
 	return c.runArithmetic(out, nil, &c.arithmetic)
 }
 

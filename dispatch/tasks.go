@@ -17,6 +17,8 @@ const (
 
 	// parallelBytes is the memory traffic from which waking other cores pays.
 	parallelBytes = 3 << 20
+	// slowRowBytes is the traffic that a row counts as, if it takes some nanoseconds.
+	slowRowBytes = 64
 )
 
 // A job is work that falls into numbered tasks, which may run at the same time.
@@ -130,6 +132,5 @@ func (j rangeJob) run(c *call, task int) error {
 
 // eachTask runs work, which takes some nanoseconds a row, over all rows.
 func (c *call) eachTask(rows int, work func(c *call, task, start, end int) error) error {
-	const worthBytes = 64
-	return runRows(c, rangeJob{rows, work}, rows, worthBytes)
+	return runRows(c, rangeJob{rows, work}, rows, slowRowBytes)
 }

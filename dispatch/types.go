@@ -113,3 +113,14 @@ func holds(to, from kernels.Kind) bool {
 	}
 	return to.MagnitudeBits() >= from.MagnitudeBits()
 }
+
+// widest returns the 64-bit kind of the same class.
+func widest(kind kernels.Kind) kernels.Kind {
+	switch {
+	case kind.IsFloat():
+		return kernels.Float64
+	case kind.IsSigned():
+		return kernels.Int64
+	}
+	return kernels.Uint64
+}

@@ -232,3 +232,15 @@ func (s *DecimalSum) Big() *big.Int {
 	total := big.NewInt(s.wraps)
 	return total.Lsh(total, 256).Add(total, s.wrapped.Big())
 }
+
+// Join adds another total.
+func (s *DecimalSum) Join(other DecimalSum) {
+	var ok bool
+	if s.wrapped, ok = s.wrapped.Add(other.wrapped); !ok {
+		s.wraps += int64(other.wrapped.Compare(Int256{}))
+	}
+	s.wraps += other.wraps
+}
+
+// Int256 returns the total and whether it fits.
+func (s *DecimalSum) Int256() (Int256, bool) { return s.wrapped, s.wraps == 0 }

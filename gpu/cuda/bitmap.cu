@@ -1,14 +1,6 @@
 // Operations on bitmaps, and the second launch of every reduction.
 #include "reduce.cuh"
 
-INLINE uint32 choose(uint32 selector, uint32 ifSet, uint32 ifClear) { return (selector & ifSet) | (~selector & ifClear); }
-
-// lookUp applies a truth table of INPUTS inputs to each of 32 rows.
-template <int INPUTS> INLINE uint32 lookUp(uint32 table, const uint32* inputs) {
-  if constexpr (INPUTS == 0) return 0u - (table & 1);
-  else return choose(inputs[INPUTS - 1], lookUp<INPUTS - 1>(table >> (1 << (INPUTS - 1)), inputs), lookUp<INPUTS - 1>(table, inputs));
-}
-
 // combine_bits computes any function of up to four bitmaps: a row's result is bit
 // a + 2b + 4c + 8d of table.
 KERNEL combine_bits(uint32* dst, BITS(a), BITS(b), BITS(c), BITS(d), int64 rows, uint64 table) {

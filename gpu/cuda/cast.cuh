@@ -29,6 +29,23 @@ struct Cast {
   }
 };
 
+// Rescale changes a time unit: it divides, rounding down, and then multiplies.
+struct Rescale {
+  int64 divide, multiply;
+  int64 least, most;  // the range of the quotient
+  bool round;
+
+  template <class F, class T> INLINE bool operator()(F value, T& result) const {
+    int64 v = value, remainder = 0;
+    if (divide != 1) {
+      remainder = v % divide;
+      v = v / divide - (remainder < 0);
+    }
+    result = T(uint64(v) * uint64(multiply));
+    return (round || remainder == 0) && v >= least && v <= most;
+  }
+};
+
 #define CAST(F, T) \
   KERNEL cast_##F##_##T(CONVERSION(F, T)) { CONVERT(Cast{round != 0}); }
 

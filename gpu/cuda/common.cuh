@@ -184,3 +184,11 @@ struct Faults {
     else atomicMin(first, uint64(row + __ffs(int(bad)) - 1));
   }
 };
+
+INLINE uint32 choose(uint32 selector, uint32 ifSet, uint32 ifClear) { return (selector & ifSet) | (~selector & ifClear); }
+
+// lookUp applies a truth table of INPUTS inputs to each of 32 rows.
+template <int INPUTS> INLINE uint32 lookUp(uint32 table, const uint32* inputs) {
+  if constexpr (INPUTS == 0) return 0u - (table & 1);
+  else return choose(inputs[INPUTS - 1], lookUp<INPUTS - 1>(table >> (1 << (INPUTS - 1)), inputs), lookUp<INPUTS - 1>(table, inputs));
+}

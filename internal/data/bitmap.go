@@ -17,3 +17,8 @@ func (b Bitmap) Skip(rows int) Bitmap { return Bitmap{b.Bytes, b.Offset + rows} 
 func (b Bitmap) Covers(rows int) bool {
 	return b.Offset >= 0 && (rows == 0 || (uint64(b.Offset)+uint64(rows)+7)/8 <= uint64(len(b.Bytes)))
 }
+
+// IsValid reads a row of a validity bitmap.
+func (b Bitmap) IsValid(row int) bool {
+	return b.Absent() || b.Bytes[(b.Offset+row)>>3]>>((b.Offset+row)&7)&1 != 0
+}

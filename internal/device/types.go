@@ -73,3 +73,15 @@ func fieldsOf(dtype arrow.DataType) []arrow.Field {
 	}
 	return nil
 }
+
+// BytesPerRow estimates the device memory that a row of an array takes, on average.
+func BytesPerRow(d arrow.ArrayData) float64 {
+	bytes := 0.25 + float64(ValueWidth(d.DataType()))
+	if buffers := d.Buffers(); IsText(d.DataType()) && len(buffers) == 3 && buffers[1] != nil && buffers[2] != nil {
+		bytes += float64(buffers[2].Len()) / float64(max(buffers[1].Len()/ValueWidth(d.DataType())-1, 1))
+	}
+	for _, child := range d.Children() {
+		bytes += float64(ChildRows(d.DataType())) * BytesPerRow(child)
+	}
+	return bytes
+}

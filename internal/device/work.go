@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"fmt"
 
+	"github.com/volley/volley/internal/data"
 	"github.com/volley/volley/internal/driver"
 )
 
@@ -96,6 +97,29 @@ func (w *Work) use(p Ptr) uintptr {
 	return p.address()
 }
 
+// Address returns a pointer as the kernels of this work take it.
+func (w *Work) Address(p Ptr) uint64 { return uint64(w.use(p)) }
+
+// Bitmap is Address for a bitmap, which kernels read in aligned 32-bit words.
+func (w *Work) Bitmap(b Bits) (address, offset uint64) {
+	address = w.Address(b.Ptr)
+	return address &^ 3, uint64(b.Offset) + 8*(address&3)
+}
+
+// Size returns count*each, or fails the work if that is too large.
+func (w *Work) Size(count, each int) int {
+	size, err := data.BytesFor(count, each)
+	w.Fail(err)
+	return size
+}
+
+// Copy queues a copy within the device.
+func (w *Work) Copy(dst, src Ptr, size int) {
+	if to, from := w.use(dst), w.use(src); size > 0 {
+		w.enqueue(func(q driver.Stream) error { return q.Copy(to, from, size) })
+	}
+}
+
 func (w *Work) enqueue(step func(driver.Stream) error) {
 	if w.err == nil {
 		w.err = w.ctx.Err()
@@ -131,6 +155,12 @@ func (w *Work) blocks(family, name string, grid Grid) (k *kernel, blocks int) {
 	return k, max(min(grid.Wanted, k.resident), grid.Needed)
 }
 
+// Blocks returns how many blocks Launch would launch.
+func (w *Work) Blocks(family, name string, grid Grid) int {
+	_, blocks := w.blocks(family, name, grid)
+	return blocks
+}
+
 // Launch queues a kernel, unless the grid is empty. An argument is a Ptr, an int,
 // an int64, a uint64, or Bits, which fills two parameters.
 func (w *Work) Launch(family, name string, grid Grid, arguments ...any) {
@@ -142,10 +172,10 @@ func (w *Work) Launch(family, name string, grid Grid, arguments ...any) {
 	for _, argument := range arguments {
 		switch a := argument.(type) {
 		case Ptr:
-			words = append(words, uint64(w.use(a)))
-		case Bits: // kernels read aligned 32-bit words
-			address := w.use(a.Ptr)
-			words = append(words, uint64(address&^3), uint64(a.Offset)+8*uint64(address&3))
+			words = append(words, w.Address(a))
+		case Bits:
+			address, offset := w.Bitmap(a)
+			words = append(words, address, offset)
 		case int:
 			words = append(words, uint64(a))
 		case int64:
@@ -172,7 +202,7 @@ func (w *Work) Reduce(family, name, join string, items int, arguments ...any) (l
 	const mostPerThread, partialBytes = 1 << 12, 16
 	grid := ForEach(items)
 	grid.Needed = grid.Wanted / mostPerThread
-	_, blocks := w.blocks(family, name, grid)
+	blocks := w.Blocks(family, name, grid)
 	if blocks == 0 {
 		return 0, 0
 	}

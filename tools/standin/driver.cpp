@@ -101,12 +101,17 @@ CUresult enqueue(CUstream stream, std::vector<uintptr_t> addresses, std::functio
   stream->queue.push_back([=] {
     std::vector<const Allocation*> opened;
     for (uintptr_t address : addresses) {
-      if (address == 0) continue;
+      if (address == anyAddress) {
+        for (const auto& [start, allocation] : allocations) {
+          if (allocation.device == stream->context->device) opened.push_back(&allocation);
+        }
+      }
+      if (address <= anyAddress) continue;
       auto* entry = allocationOf(address, 0);
       if (!entry || entry->second.device != stream->context->device) misuse("work was given memory that is not this device's, or was freed");
       opened.push_back(&entry->second);
-      entry->second.protect(PROT_READ | PROT_WRITE);
     }
+    for (auto* allocation : opened) allocation->protect(PROT_READ | PROT_WRITE);
     work();
     for (auto* allocation : opened) allocation->protect(PROT_NONE);
   });

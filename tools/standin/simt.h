@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <cstring>
 #include <functional>
+#include <utility>
 
 #define __global__
 #define __device__
@@ -68,3 +69,6 @@ inline unsigned long long __umul64hi(unsigned long long a, unsigned long long b)
 template <class T> void atomicAnd(T* at, T v) { *at &= v; }
 template <class T> void atomicOr(T* at, T v) { *at |= v; }
 template <class T> void atomicMin(T* at, T v) { *at = v < *at ? v : *at; }
+template <class T> void atomicMax(T* at, T v) { *at = v > *at ? v : *at; }
+template <class T> T atomicAdd(T* at, T v) { return std::exchange(*at, *at + v); }
+template <class T> T atomicCAS(T* at, T expected, T v) { return std::exchange(*at, *at == expected ? v : *at); }

@@ -21,6 +21,13 @@ struct Launch {
   std::vector<uintptr_t> pointers;  // the arguments that are
 };
 
+// Among addresses, anyAddress stands for all of the device's memory. A kernel gets it
+// if it takes a pointer to a type that declares HoldsAddresses.
+constexpr uintptr_t anyAddress = 1;
+
+template <class T, class = void> constexpr bool holdsAddresses = false;
+template <class T> constexpr bool holdsAddresses<const T*, typename T::HoldsAddresses> = true;
+
 using Binder = std::function<Launch(void** arguments)>;
 
 inline std::map<std::string, Binder>& kernelsByName() {
@@ -35,6 +42,7 @@ template <class... Parameters> bool enrol(const char* name, void (*kernel)(Param
     auto next = [&](auto* type) {
       auto value = *static_cast<decltype(type)>(*arguments++);
       if constexpr (std::is_pointer_v<decltype(value)>) launch.pointers.push_back(reinterpret_cast<uintptr_t>(value));
+      if constexpr (holdsAddresses<decltype(value)>) launch.pointers.push_back(anyAddress);
       return value;
     };
     std::tuple<Parameters...> values{next(static_cast<Parameters*>(nullptr))...};

@@ -1,0 +1,259 @@
+package dispatch
+
+import (
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/volley/volley/internal/data"
+	"github.com/volley/volley/internal/device"
+	"github.com/volley/volley/internal/program"
+	"github.com/volley/volley/internal/view"
+	"github.com/volley/volley/kernels"
+)
+
+// An instruction is one step of the machine in gpu/cuda/fused.cu, which has a register
+// for a number and one for a truth value. Each step first reads its operand, if any.
+type instruction struct {
+	op                opcode
+	source            uint8 // a kernels.Kind for a column of numbers, or as below
+	kind              kernels.Kind
+	option, extra     uint8
+	thenFilter        bool // drop the rows where the truth value is not true
+	_                 [2]byte
+	scale, a, b, c, d uint64
+}
+
+type opcode uint8
+
+const (
+	opLoad       opcode = iota // the operand becomes the number
+	opLogic                    // the truth value becomes a function of itself and the operand
+	opCompare                  // the number with the operand
+	opArithmetic               // on the number and the operand
+	opConvert
+	opRescale
+	opExpand // the truth value becomes the number
+	opSpare  // the next step does not fail where the operand is option
+	opSave
+	opSaveTruth
+	opStore
+	opStoreTruth
+	opAccumulate
+)
+
+const (
+	fromBooleans = uint8(kernels.KindCount) + iota
+	fromConstant
+	fromSaved
+	fromGroups
+	fromNothing
+)
+
+// The options of a conversion.
+const (
+	convertRounding = 1 << iota
+	convertNullifying
+	convertPostponed // its faults count only where the next arithmetic has both operands
+)
+
+// The rows that a thread has, and the words of a saved value.
+const (
+	threadRows = 8
+	savedWords = threadRows + 1
+)
+
+// LacksOnGPU returns what a GPU lacks to run a program, or nothing.
+func LacksOnGPU(p *program.Program) (lacks string) {
+	isPlain := func(n *program.Node) bool {
+		if n.Op == program.Literal {
+			var o operand
+			return new(call).openOperand(&o, n.Detail) == nil && (o.isWord() || o.dtype.ID() == arrow.NULL)
+		}
+		return infoOf(n.Type).isWord()
+	}
+	need := func(has bool, what string, n *program.Node) {
+		if !has && lacks == "" {
+			lacks = what + n.Text.String()
+		}
+	}
+	p.Walk(func(n *program.Node) {
+		switch n.Op {
+		case program.Input, program.Literal:
+		case program.IsNull:
+			need(data.StorageOf(n.Args[0].Type).ID() != arrow.DICTIONARY, "", n)
+		case program.Constant:
+			need(isPlain(n), "", n)
+		case program.Cast:
+			need(isNumberCast(n.Args[0].Type, n.Type), "", n)
+		default:
+			need(n.Op != program.IsIn && isPlain(n.Args[0]) && isPlain(n.Args[len(n.Args)-1]), "", n)
+		}
+	})
+	for _, n := range p.Filters {
+		need(isPlain(n), "filtering by ", n)
+	}
+	for _, n := range p.Keys {
+		need(isPlain(n) || isPlainDictionary(n.Type), "grouping by ", n)
+	}
+	for _, r := range p.Results {
+		if arg := p.Measures[r.Measure].Arg; arg != nil {
+			need(isPlain(arg) && r.Divisor < 0, "this aggregate of ", arg)
+		}
+	}
+	return lacks
+}
+
+// An assembler writes the instructions of one pass over a batch. The call's work keeps any error.
+type assembler struct {
+	c       *call
+	inputs  func(*program.Node) *device.Array
+	code    []instruction
+	uses    map[*program.Node]int
+	saved   map[*program.Node]instruction // as an operand
+	slots   int
+	canFail bool
+
+	number, truth *program.Node // what the registers hold, if known
+}
+
+func newAssembler(c *call, p *program.Program, inputs func(*program.Node) *device.Array) *assembler {
+	a := &assembler{c: c, inputs: inputs, uses: map[*program.Node]int{}, saved: map[*program.Node]instruction{}}
+	p.Walk(func(n *program.Node) {
+		for _, arg := range n.Args {
+			a.uses[arg]++
+		}
+	})
+	return a
+}
+
+func (a *assembler) emit(op opcode, in instruction) *instruction {
+	in.op = op
+	a.code = append(a.code, in)
+	return &a.code[len(a.code)-1]
+}
+
+var noOperand = instruction{source: fromNothing}
+
+func isTruth(n *program.Node) bool { return !infoOf(n.Type).hasKind() }
+
+// columnOperand reads a column. Of a type that is not computed on, it reads only the validity.
+func (c *call) columnOperand(info typeInfo, at resident) (in instruction) {
+	in.source = fromBooleans
+	in.c, in.d = c.work.Bitmap(at.valid)
+	if info.hasKind() {
+		in.source, in.a = uint8(info.kind), c.work.Address(at.values)
+	} else if info.class == classBoolean {
+		in.a, in.b = c.work.Bitmap(at.bits)
+	}
+	return in
+}
+
+// constantOperand takes a scalar whose cell has been set, in a kind.
+func constantOperand(o *operand, kind kernels.Kind) instruction {
+	in := instruction{source: fromConstant, a: -uint64(bitOf(o.value != number{})), c: -uint64(bitOf(!o.null))}
+	if o.class != classBoolean {
+		in.a = uint64(byKind[widest(kind)].nearest(byKind[kind].number(o.cell)))
+	}
+	return in
+}
+
+// operand returns how to read a node. It computes and saves one that is not at hand.
+func (a *assembler) operand(n *program.Node) instruction {
+	switch n.Op {
+	case program.Input:
+		return a.c.columnOperand(infoOf(n.Type), residentOf(a.inputs(n)))
+	case program.Constant:
+		col, err := a.c.reopen(n.Detail.(arrow.Array).Data(), nil)
+		a.c.work.Fail(err)
+		ch := &col.Chunks[0]
+		o := operand{typeInfo: col.typeInfo, null: !ch.Valid.IsValid(0), value: boolNumber(ch.Bits.IsValid(0))}
+		copy(o.cell.bytes(), ch.Values)
+		return constantOperand(&o, col.kind)
+	}
+	if _, ok := a.saved[n]; !ok {
+		if a.load(n); a.saved[n] == (instruction{}) {
+			a.saved[n] = a.save(isTruth(n))
+		}
+	}
+	return a.saved[n]
+}
+
+func (a *assembler) save(truth bool) instruction {
+	op, saved := opSave, instruction{source: fromSaved, a: uint64(a.slots), b: threadRows}
+	if truth {
+		op, saved.b = opSaveTruth, 1
+	}
+	a.emit(op, noOperand).a = saved.a
+	a.slots++
+	return saved
+}
+
+// load puts a node in the register for its type.
+func (a *assembler) load(n *program.Node) {
+	register := &a.number
+	if isTruth(n) {
+		register = &a.truth
+	}
+	switch _, isSaved := a.saved[n]; {
+	case *register == n:
+	case !isSaved && len(n.Args) > 0:
+		if a.compute(n); a.uses[n] > 1 {
+			a.saved[n] = a.save(isTruth(n))
+		}
+	case isTruth(n):
+		a.logic(a.operand(n), inputB, inputD)
+	default:
+		a.emit(opLoad, a.operand(n))
+	}
+	*register = n
+}
+
+// loadNumber is load, with a truth value as 0 or 1.
+func (a *assembler) loadNumber(n *program.Node) {
+	if a.load(n); isTruth(n) {
+		a.emit(opExpand, noOperand)
+		a.number = nil
+	}
+}
+
+// logic takes tables whose inputs are the truth value, the operand, and the validity of each.
+func (a *assembler) logic(operand instruction, values, valid truthTable) *instruction {
+	operand.scale, a.truth = uint64(valid)<<16|uint64(values), nil
+	return a.emit(opLogic, operand)
+}
+
+func (a *assembler) filter(n *program.Node) {
+	a.load(n)
+	a.code[len(a.code)-1].thenFilter = true
+}
+
+// store writes a node's live rows to new memory.
+func (a *assembler) store(n *program.Node, rows int) (at resident) {
+	a.load(n)
+	in, op, info := noOperand, opStoreTruth, infoOf(n.Type)
+	if at.valid.Ptr = a.c.deviceBitmap(rows); isTruth(n) {
+		at.values = a.c.deviceBitmap(rows)
+	} else {
+		op, at.values = opStore, a.c.deviceValues(rows, info.kind.Size())
+	}
+	in.kind, in.a, in.c, at.bits.Ptr = info.kind, a.c.work.Address(at.values), a.c.work.Address(at.valid.Ptr), at.values
+	a.emit(op, in)
+	return at
+}
+
+// storeLive writes a bitmap of the rows that have passed the filters.
+func (a *assembler) storeLive(rows int) device.Ptr {
+	dst := a.c.deviceBitmap(rows)
+	a.logic(noOperand, allTrue, allTrue)
+	a.emit(opStoreTruth, noOperand).a = a.c.work.Address(dst)
+	return dst
+}
+
+// launch runs the instructions on some rows.
+func (a *assembler) launch(rows int) faultSlot {
+	const family, name, mostSavedBytes = "fused", "fused_program", 64 << 20
+	w, grid, blockBytes := a.c.work, device.ForEach((rows+threadRows-1)/threadRows), a.slots*savedWords*8*device.Threads
+	grid.Wanted = w.Blocks(family, name, device.Grid{Wanted: min(grid.Wanted, mostSavedBytes/(blockBytes+1)+1)})
+	faults := a.c.faultSlotIf(a.canFail)
+	w.Launch(family, name, grid, w.Write(view.Bytes(a.code)), len(a.code), rows, w.Alloc(grid.Wanted*blockBytes), faults.Ptr)
+	return faults
+}

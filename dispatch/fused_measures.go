@@ -1,0 +1,303 @@
+package dispatch
+
+import (
+	"bytes"
+	"fmt"
+	"math"
+
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/volley/volley/internal/data"
+	"github.com/volley/volley/internal/pool"
+	"github.com/volley/volley/internal/program"
+	"github.com/volley/volley/internal/view"
+	"github.com/volley/volley/kernels"
+)
+
+// A tally is how a measure keeps its state. gpu/cuda/totals.cuh has the first four.
+type tally uint8
+
+const (
+	tallyRows tally = iota
+	tallyIntegers
+	tallyFloats
+	tallyExtremes
+	tallyDecimals // sums
+	tallyBytes    // extremes of text and decimals
+)
+
+// A measureType is what every backend needs to know of a program.Measure.
+type measureType struct {
+	tally    tally
+	greatest bool
+	dtype    arrow.DataType // of the argument's values
+	typeInfo
+}
+
+func measureTypeOf(m program.Measure) (t measureType) {
+	if m.Arg == nil {
+		return t
+	}
+	t.greatest, t.dtype = m.Fold == program.Greatest, decodedType(m.Arg.Type)
+	switch t.typeInfo = infoOf(t.dtype); {
+	case m.Fold != program.Add && (t.class == classText || t.class == classDecimal):
+		t.tally = tallyBytes
+	case m.Fold != program.Add:
+		t.tally = tallyExtremes
+	case t.class == classDecimal:
+		t.tally = tallyDecimals
+	case t.wideKind() == kernels.Float64:
+		t.tally = tallyFloats
+	default:
+		t.tally = tallyIntegers
+	}
+	return t
+}
+
+// A measure is a program.Measure on the CPU, with a Total for each group.
+type measure struct {
+	measureType
+	arg    *vector
+	totals []kernels.Total
+
+	decimals  []kernels.DecimalSum
+	bests     [][]byte
+	bestBytes int64
+	order     orderer
+
+	masked  vector
+	partial [1]partial
+}
+
+func (w *Worker) newMeasure(of program.Measure) *measure {
+	m := &measure{measureType: measureTypeOf(of)}
+	if of.Arg != nil {
+		m.arg = w.decoded(of.Arg)
+	}
+	switch {
+	case m.tally == tallyBytes:
+		m.order = ordererOf(m.dtype, m.dtype)
+	case m.tally == tallyExtremes && m.class == classBoolean:
+		m.arg = w.converted(of.Arg, m.arg, conversionTo(m.typeInfo, arrow.PrimitiveTypes.Uint8, CastOptions{}))
+	}
+	return m
+}
+
+func (m *measure) grow(groups int) {
+	switch m.totals = pool.Grown(m.totals, groups); m.tally {
+	case tallyDecimals:
+		m.decimals = pool.Grown(m.decimals, groups)
+	case tallyBytes:
+		m.bests = append(m.bests, make([][]byte, groups-len(m.bests))...)
+	}
+}
+
+func (m *measure) bytes() int64 {
+	return m.bestBytes + int64(cap(m.totals))*int64(sizeOf[kernels.Total]()) +
+		int64(cap(m.decimals))*int64(sizeOf[kernels.DecimalSum]()) + int64(cap(m.bests))*int64(sizeOf[[]byte]())
+}
+
+// addMasked adds the count rows that mask has, or all if it is nil, to one group.
+func (m *measure) addMasked(w *Worker, group int, mask []byte, count int) error {
+	c, total, col := w.c, &m.totals[group], &m.masked.column
+	c.used = 0
+	if m.tally == tallyRows {
+		total.Count += int64(count)
+		return nil
+	}
+	if w.only(&m.masked, &m.arg.column, mask); m.arg.Nullable {
+		count = c.countBits(col.Chunks[0].Valid, w.rows)
+	}
+	var err error
+	switch part := &m.partial[0]; m.tally {
+	case tallyIntegers:
+		err = sumJob{col, m.partial[:]}.run(c, 0)
+		total.JoinIntegers(kernels.Total{Low: part.integer.Lo, High: uint64(part.integer.Hi)})
+	case tallyFloats:
+		err = sumJob{col, m.partial[:]}.run(c, 0)
+		total.JoinFloats(kernels.Total{Low: math.Float64bits(part.float)})
+	case tallyExtremes:
+		if err = (extremeJob{col, m.partial[:], m.greatest}).run(c, 0); part.found {
+			key, _ := kernels.OrderKey(uint64(byKind[m.wideKind()].nearest(part.number)), m.wideKind(), m.greatest)
+			total.JoinExtremes(kernels.Total{Low: key, High: 1})
+		}
+	case tallyDecimals:
+		m.decimals[group].Add(col.Chunks[0].Values, c.validity(col, 0, w.rows), col.Width)
+	default:
+		return m.addBytes(w, col, func(int) int { return group })
+	}
+	total.Count += int64(count)
+	return err
+}
+
+// addEach adds each row to its group.
+func (m *measure) addEach(w *Worker, groups []uint32) error {
+	if m.tally == tallyRows {
+		kernels.CountEach(m.totals, groups)
+		return nil
+	}
+	c, col := w.c, &m.arg.column
+	valid := c.validity(col, 0, w.rows)
+	switch m.tally {
+	case tallyBytes:
+		return m.addBytes(w, col, func(row int) int { return int(groups[row]) })
+	case tallyDecimals:
+		for row, group := range groups {
+			if valid == nil || kernels.Bit(valid, row) {
+				m.decimals[group].Add(col.Chunks[0].Values[row*col.Width:][:col.Width], nil, col.Width)
+				m.totals[group].Count++
+			}
+		}
+		return nil
+	}
+	values := c.widened(col, 0, w.rows)
+	if valid != nil {
+		groups, values = filtered(c, groups, valid), filtered(c, values, valid)
+	}
+	switch kind := m.wideKind(); {
+	case m.tally == tallyExtremes:
+		kernels.ExtremeOfEach(m.totals, groups, values, kind, m.greatest)
+	case kind == kernels.Float64:
+		kernels.SumEachFloat(m.totals, groups, view.As[float64](view.Bytes(values)))
+	case kind == kernels.Int64:
+		kernels.SumEachInteger(m.totals, groups, view.As[int64](view.Bytes(values)))
+	default:
+		kernels.SumEachInteger(m.totals, groups, values)
+	}
+	return nil
+}
+
+// filtered returns the values that mask keeps, in scratch.
+func filtered[T uint32 | uint64](c *call, values []T, mask []byte) []T {
+	dst := c.scratch(len(values) * sizeOf[T]())
+	return view.As[T](dst)[:kernelsOfWidth(sizeOf[T]()).filter.pick(c)(dst, view.Bytes(values), mask)]
+}
+
+func (m *measure) addBytes(w *Worker, col *column, groupOf func(row int) int) error {
+	return w.c.eachRows(col, 0, w.rows, func(first int, rows [][]byte) error {
+		for i, value := range rows {
+			if value != nil {
+				m.offer(groupOf(first+i), value, 1)
+			}
+		}
+		return nil
+	})
+}
+
+// offer takes in the extreme of count rows.
+func (m *measure) offer(group int, value []byte, count int64) {
+	best := &m.bests[group]
+	if m.totals[group].Count += count; *best == nil || m.order(value, *best) == Less<<(2*bitOf(m.greatest)) {
+		m.bestBytes -= int64(cap(*best))
+		if *best == nil {
+			*best = bytes.Clone(value)
+		} else {
+			*best = append((*best)[:0], value...)
+		}
+		m.bestBytes += int64(cap(*best))
+	}
+}
+
+// absorb joins each group of another measure to the given one of this.
+func (m *measure) absorb(other *measure, groups []uint32) {
+	for i, group := range groups {
+		switch total := &m.totals[group]; m.tally {
+		case tallyFloats:
+			total.JoinFloats(other.totals[i])
+		case tallyExtremes:
+			total.JoinExtremes(other.totals[i])
+		case tallyBytes:
+			if other.bests[i] != nil {
+				m.offer(int(group), other.bests[i], other.totals[i].Count)
+			}
+		case tallyDecimals:
+			m.decimals[group].Join(other.decimals[i])
+			fallthrough
+		default:
+			total.JoinIntegers(other.totals[i])
+		}
+	}
+}
+
+// result returns a Result for the groups in order, as an array that c owns.
+func (w *Worker) result(c *call, r program.Result, order []uint32) (data.Column, error) {
+	m, to := w.measures[r.Measure], infoOf(r.Type)
+	room := make([]byte, 32)
+	return c.arrayOfRows(r.Type, len(order), func(i int) (_ []byte, err error) {
+		switch group, count := order[i], m.totals[order[i]].Count; {
+		case r.Form == program.Rows:
+			store(room, count)
+		case count == 0 && r.Form != program.Tally:
+			return nil, nil
+		case r.Form == program.Mean:
+			if r.Divisor >= 0 {
+				var fits bool
+				if count, fits = w.measures[r.Divisor].totals[group].Integer().Int64(); !fits || count <= 0 {
+					return nil, fmt.Errorf("%w: a partial sum has no rows, or too many", arrow.ErrInvalid)
+				}
+			}
+			err = m.storeMean(room, group, count)
+		case m.tally == tallyBytes:
+			return m.bests[group], nil
+		case m.tally == tallyExtremes:
+			store(room, m.extreme(&m.totals[group]))
+		default:
+			err = m.storeSum(room, group, r.Type, to)
+		}
+		return room, err
+	})
+}
+
+func (t *measureType) extreme(total *kernels.Total) uint64 {
+	wide := math.Float64bits(math.NaN())
+	if total.High != 0 {
+		wide = kernels.FromOrderKey(total.Low, t.wideKind(), t.greatest)
+	}
+	return uint64(t.narrowed(wide))
+}
+
+func (m *measure) storeMean(dst []byte, group uint32, count int64) (err error) {
+	var mean float64
+	switch total := &m.totals[group]; m.tally {
+	case tallyFloats:
+		mean = total.Float() / float64(count)
+	case tallyIntegers:
+		mean = total.Integer().Ratio(uint64(count))
+	default:
+		mean, err = decimalMean(&m.decimals[group], count, m.dtype)
+	}
+	store(dst, mean)
+	return err
+}
+
+// storeSum also stores integers as decimals and back, which is how partial sums travel.
+func (m *measure) storeSum(dst []byte, group uint32, dtype arrow.DataType, to typeInfo) (err error) {
+	total := m.totals[group].Integer()
+	switch {
+	case m.tally == tallyFloats:
+		store(dst, m.totals[group].Float())
+		return nil
+	case m.tally == tallyDecimals && to.class == classDecimal:
+		digits, err := digitsOf(&m.decimals[group], dtype)
+		digits.Store(dst)
+		return err
+	case m.tally == tallyDecimals:
+		digits, err := digitsOf(&m.decimals[group], PartialIntegers)
+		if total, _ = digits.Int128(); err != nil {
+			return err
+		}
+	}
+	_, fits := total.Int64()
+	if to.kind == kernels.Uint64 {
+		_, fits = total.Uint64()
+	}
+	if !fits && to.class != classDecimal {
+		return totalOverflows(total, dtype)
+	}
+	store(dst, total.Lo)
+	store(dst[8:], total.Hi)
+	return nil
+}
+
+// PartialIntegers is the type in which a partial sum of integers travels.
+var PartialIntegers = decimalType(narrowDigits, 0)

@@ -1,0 +1,216 @@
+// Package group gives each distinct key a number, counting from zero.
+package group
+
+import (
+	"math/bits"
+	"math/rand/v2"
+
+	"github.com/volley/volley/internal/pool"
+)
+
+// A Table numbers 64-bit keys in order of first appearance. Keys that lie close
+// together index an array directly; others are hashed. The zero value is ready.
+type Table struct {
+	// Keys holds the key of each number. That of Null means nothing.
+	Keys []uint64
+
+	null        uint32 // numbers are stored plus one, so that zero means none
+	least, most int64
+
+	direct []uint32 // by key - base
+	base   uint64
+	slots  []slot // a power of two, with linear probing
+}
+
+type slot struct {
+	key    uint64
+	number uint32
+}
+
+// seed keeps any one set of keys from always colliding.
+var seed = rand.Uint64()
+
+func hash(key, seed uint64) uint64 {
+	high, low := bits.Mul64(key^seed, 0x9E3779B97F4A7C15)
+	return (high ^ low) * 0xD6E8FEB86659FD93 >> 32
+}
+
+// Bytes returns the memory that the table holds.
+func (t *Table) Bytes() int64 {
+	return 8*int64(cap(t.Keys)) + 4*int64(len(t.direct)) + 16*int64(len(t.slots))
+}
+
+// Null returns the number that stands for null, which it adds if need be.
+func (t *Table) Null() uint32 {
+	if t.null == 0 {
+		t.null = t.add(0)
+	}
+	return t.null - 1
+}
+
+// IsNull reports whether a number is that of Null.
+func (t *Table) IsNull(number uint32) bool { return number+1 == t.null }
+
+// Find stores the number of each key.
+func (t *Table) Find(numbers []uint32, keys []uint64) {
+	const cachedSlots = 1 << 15
+	for len(keys) > 0 {
+		var done int
+		switch {
+		case t.slots == nil:
+			done = findDirect(numbers, keys, t.direct, t.base)
+		case len(t.slots) <= cachedSlots:
+			done = findCached(numbers, keys, t.slots)
+		default:
+			done = t.findInMemory(numbers, keys)
+		}
+		if done < len(keys) && len(t.slots) <= cachedSlots {
+			numbers[done] = t.FindOne(keys[done])
+			done++
+		}
+		numbers, keys = numbers[done:], keys[done:]
+	}
+}
+
+// findDirect and findCached stop at a new key.
+func findDirect(numbers []uint32, keys []uint64, direct []uint32, base uint64) int {
+	numbers = numbers[:len(keys)]
+	for i, key := range keys {
+		at := key - base
+		if at >= uint64(len(direct)) || direct[at] == 0 {
+			return i
+		}
+		numbers[i] = direct[at] - 1
+	}
+	return len(keys)
+}
+
+func findCached(numbers []uint32, keys []uint64, slots []slot) int {
+	numbers, seed := numbers[:len(keys)], seed
+	for i, key := range keys {
+		s := probe(slots, key, hash(key, seed))
+		if s.number == 0 {
+			return i
+		}
+		numbers[i] = s.number - 1
+	}
+	return len(keys)
+}
+
+// probe returns the slot that holds a key, or the empty one where it belongs.
+func probe(slots []slot, key, at uint64) *slot {
+	for ; ; at++ {
+		if s := &slots[at&uint64(len(slots)-1)]; s.key == key || s.number == 0 {
+			return s
+		}
+	}
+}
+
+// findInMemory looks at each key's first slot without a branch, so that the cache
+// misses overlap. Then it probes for the keys that were not there.
+func (t *Table) findInMemory(numbers []uint32, keys []uint64) int {
+	var places [512]uint32
+	var missed [len(places)]uint16
+	keys = keys[:min(len(keys), len(places))]
+	numbers, slots, seed := numbers[:len(keys)], t.slots, seed
+	for i, key := range keys {
+		places[i] = uint32(hash(key, seed)) & uint32(len(slots)-1)
+	}
+	for i, key := range keys {
+		s := slots[places[i]]
+		if s.key != key {
+			s.number = 0
+		}
+		numbers[i] = s.number - 1
+	}
+	misses := 0
+	for i, number := range numbers {
+		missed[misses&(len(missed)-1)] = uint16(i)
+		misses += int((uint64(number) + 1) >> 32)
+	}
+	for _, i := range missed[:misses] {
+		numbers[i] = t.FindOne(keys[i])
+	}
+	return len(keys)
+}
+
+// FindOne is Find for one key.
+func (t *Table) FindOne(key uint64) uint32 {
+	if t.slots != nil {
+		s := probe(t.slots, key, hash(key, seed))
+		if s.number != 0 {
+			return s.number - 1
+		}
+		if len(t.Keys) < len(t.slots)/sparseness(len(t.slots)) {
+			*s = slot{key, t.addKey(key)}
+			return s.number - 1
+		}
+	} else if at := key - t.base; at < uint64(len(t.direct)) {
+		if t.direct[at] == 0 {
+			t.direct[at] = t.addKey(key)
+		}
+		return t.direct[at] - 1
+	}
+	number := t.addKey(key)
+	t.rebuild()
+	return number - 1
+}
+
+// sparseness is the least slots for each key. While the slots fit in cache, a
+// mispredicted second probe costs more than the room does.
+func sparseness(slots int) int {
+	if slots <= 1<<12 {
+		return 16
+	}
+	return 2
+}
+
+func (t *Table) add(key uint64) uint32 {
+	t.Keys = pool.Grown(t.Keys, len(t.Keys)+1)
+	t.Keys[len(t.Keys)-1] = key
+	return uint32(len(t.Keys))
+}
+
+func (t *Table) addKey(key uint64) uint32 {
+	if t.direct == nil && t.slots == nil {
+		t.least, t.most = int64(key), int64(key)
+	}
+	t.least, t.most = min(t.least, int64(key)), max(t.most, int64(key))
+	return t.add(key)
+}
+
+// rebuild makes room for at least twice the keys, or twice their range.
+func (t *Table) rebuild() {
+	span, size := uint64(t.most-t.least), 256
+	for size < 2*(len(t.Keys)-1)*sparseness(size) {
+		size *= 2
+	}
+	t.direct, t.slots = nil, nil
+	if span < max(1<<13, 8*uint64(len(t.Keys))) {
+		margin := span/2 + 16
+		t.direct, t.base = pool.Grown([]uint32(nil), int(span+2*margin)), uint64(t.least)-margin
+	} else {
+		t.slots = pool.Grown([]slot(nil), size)
+	}
+	for i, key := range t.Keys {
+		switch number := uint32(i + 1); {
+		case number == t.null:
+		case t.direct != nil:
+			t.direct[key-t.base] = number
+		default:
+			*probe(t.slots, key, hash(key, seed)) = slot{key, number}
+		}
+	}
+}
+
+// Absorb adds the keys of another table, and returns the number here of each number there.
+func (t *Table) Absorb(other *Table) []uint32 {
+	numbers, before := make([]uint32, len(other.Keys)), 0
+	if other.null != 0 {
+		before = int(other.null)
+		t.Find(numbers, other.Keys[:before-1])
+		numbers[before-1] = t.Null()
+	}
+	t.Find(numbers[before:], other.Keys[before:])
+	return numbers
+}

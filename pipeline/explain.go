@@ -1,0 +1,83 @@
+package pipeline
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"github.com/volley/volley"
+	"github.com/volley/volley/dispatch"
+)
+
+// An Explanation says how a pipeline runs.
+type Explanation struct {
+	Steps []Step
+	// Time is how long the run took, or zero if there has been none.
+	Time time.Duration
+}
+
+// A Step is one stage, several that are fused, or a transfer to or from a GPU.
+type Step struct {
+	Stages     []string
+	Backend    volley.Backend
+	IsTransfer bool
+	Note       string // why the work is not on the GPU
+
+	// After a run: the rows that the step gave, and the time that it took on all goroutines together.
+	Rows int64
+	Time time.Duration
+}
+
+// Explain returns the steps of the last run of this pipeline that succeeded, with their
+// rows and times; or before that, those that Collect would take with this context.
+func (p *Pipeline) Explain(ctx context.Context) (*Explanation, error) {
+	if last := p.lastRun.Load(); last != nil {
+		return last, nil
+	}
+	r, err := p.prepare(ctx, false)
+	if err != nil {
+		return nil, named(err)
+	}
+	return r.explain(0), nil
+}
+
+func (r *run) explain(elapsed time.Duration) *Explanation {
+	return &Explanation{Time: elapsed, Steps: mapped(r.steps, func(s *step) Step {
+		explained := Step{s.stages, r.cpu, s.kind == transferStep, s.note, s.rows.Load(), time.Duration(s.nanoseconds.Load())}
+		if s.onGPU {
+			explained.Backend = dispatch.CUDA
+		}
+		return explained
+	})}
+}
+
+// String returns a table with a line for each stage.
+func (e *Explanation) String() string {
+	var out strings.Builder
+	table := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
+	line := func(number, backend, rows, elapsed any, stage string) {
+		figures := ""
+		if e.Time > 0 {
+			figures = fmt.Sprintf("%v\t%v\t", rows, elapsed)
+		}
+		_, _ = fmt.Fprintf(table, "%v\t%v\t%s%s\n", number, backend, figures, stage) // a Builder takes every write
+	}
+	line("step", "backend", "rows", "time", "stage")
+	for i, s := range e.Steps {
+		first := s.Stages[0]
+		if s.Note != "" {
+			first += " (" + s.Note + ")"
+		}
+		line(i+1, s.Backend, s.Rows, s.Time.Round(time.Microsecond), first)
+		for _, fused := range s.Stages[1:] {
+			line("", "fused", "", "", fused)
+		}
+	}
+	if e.Time > 0 {
+		line("", "", "", e.Time.Round(time.Microsecond), "from start to end")
+	}
+	_ = table.Flush()
+	return out.String()
+}

@@ -1,0 +1,252 @@
+package pipeline
+
+import (
+	"fmt"
+	"go/token"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/volley/volley/dispatch"
+	"github.com/volley/volley/internal/program"
+)
+
+// A stream calls emit with each of its batches, in order and one at a time, though
+// perhaps on several goroutines. None is empty, and emit retains what it keeps.
+// An error from emit ends the stream, which returns it.
+type stream func(emit func(program.Batch) error) error
+
+// A step is one stage, several that are fused, or a transfer.
+type step struct {
+	stages  []string
+	in, out []arrow.Field
+	// Batches carry only the columns that later steps need. These are their numbers, in order.
+	needs, gives []int
+
+	kind    stepKind
+	program *program.Program // of a fused step; until pruned, it has a column for each of out
+	apply   func(r *run, s *step, in stream) stream
+
+	onGPU bool
+	note  string
+
+	rows, nanoseconds atomic.Int64
+}
+
+type stepKind uint8
+
+const (
+	readStep stepKind = iota
+	fusedStep
+	limitStep
+	takeStep
+	mapStep
+	transferStep
+)
+
+// A plan is the steps of one run.
+type plan struct {
+	steps  []*step
+	schema *arrow.Schema
+}
+
+// A planner builds a plan, stage by stage.
+type planner struct {
+	steps    []*step
+	metadata arrow.Metadata
+
+	// The step that later stages may fuse with, if any, and its columns so far.
+	open  *step
+	scope *scope
+
+	aggregation *aggregation // if the last stage was one
+}
+
+func (p *Pipeline) plan() (*plan, error) {
+	switch {
+	case p.source == nil:
+		return nil, invalid("a pipeline starts with From")
+	case p.source.err != nil:
+		return nil, p.source.err
+	case p.memoryLimit <= 0:
+		return nil, invalid("the memory limit must be positive, not %d", p.memoryLimit)
+	}
+	pl := &planner{metadata: p.source.schema.Metadata()}
+	pl.steps = []*step{{kind: readStep, out: p.source.schema.Fields(), apply: p.source.read}}
+	for _, s := range p.stages {
+		if s.name != "partial" {
+			pl.aggregation = nil
+		}
+		if err := s.add(pl); err != nil {
+			return nil, fmt.Errorf("%s: %w", s.name, err)
+		}
+	}
+	schema := arrow.NewSchema(pl.fields(), &pl.metadata)
+	prune(pl.steps)
+	pl.steps[0].stages = []string{"read " + columnList(pl.steps[0])}
+	return &plan{pl.steps, schema}, nil
+}
+
+// fuse returns the scope of the open step, which it starts if need be.
+func (pl *planner) fuse(stage string) *scope {
+	if pl.open == nil {
+		pl.open = pl.add(fusedStep, nil, runFused)
+		pl.open.program, pl.scope = new(program.Program), newScope(pl.open.in)
+	}
+	pl.open.stages = append(pl.open.stages, stage)
+	return pl.scope
+}
+
+// fields ends the open step, and returns the columns so far.
+func (pl *planner) fields() []arrow.Field {
+	if pl.open != nil {
+		pl.open.out, pl.open.program.Columns = pl.scope.fields, pl.scope.nodes
+		pl.open, pl.scope = nil, nil
+	}
+	return pl.steps[len(pl.steps)-1].out
+}
+
+// current returns the columns so far.
+func (pl *planner) current() []arrow.Field {
+	if pl.open != nil {
+		return pl.scope.fields
+	}
+	return pl.fields()
+}
+
+// add appends a step that, so far, keeps its columns.
+func (pl *planner) add(kind stepKind, stages []string, apply func(*run, *step, stream) stream) *step {
+	fields := pl.fields()
+	s := &step{kind: kind, stages: stages, in: fields, out: fields, apply: apply}
+	pl.steps = append(pl.steps, s)
+	return s
+}
+
+// filter makes each side of && a filter, so that the second reads only where the first keeps.
+func (pl *planner) filter(predicate Expr) error {
+	s := pl.fuse("filter " + predicate.String())
+	var add func(e Expr) error
+	add = func(e Expr) error {
+		if e.token == token.LAND {
+			if err := add(e.args[0]); err != nil {
+				return err
+			}
+			return add(e.args[1])
+		}
+		n, err := s.column(e, nil)
+		if err != nil {
+			return err
+		}
+		if plain, _ := dispatch.KeyType(n.Type); plain == nil || plain.ID() != arrow.BOOL {
+			return fmt.Errorf("%w: %s is %s, not boolean", arrow.ErrType, e, n.Type)
+		}
+		pl.open.program.Filters = append(pl.open.program.Filters, n)
+		return nil
+	}
+	return add(predicate)
+}
+
+func (pl *planner) project(name string, exprs []Expr, keepOthers bool) error {
+	s := pl.fuse(name + " " + formatList(exprs))
+	var fields []arrow.Field
+	var nodes []*program.Node
+	if keepOthers {
+		fields, nodes = slices.Clone(s.fields), slices.Clone(s.nodes)
+	}
+	if err := checkNames(exprs); err != nil {
+		return err
+	}
+	for _, e := range exprs {
+		field, n, err := s.field(e)
+		if err != nil {
+			return err
+		}
+		if _, exists := s.places[field.Name]; !exists || !keepOthers {
+			fields, nodes = append(fields, field), append(nodes, n)
+			continue
+		}
+		place, err := s.place(field.Name)
+		if err != nil {
+			return err
+		}
+		fields[place], nodes[place] = field, n
+	}
+	s.define(fields, nodes)
+	pl.metadata = arrow.Metadata{} // it may describe the old columns
+	return nil
+}
+
+func checkNames(exprs []Expr) error {
+	taken := map[string]bool{}
+	for _, e := range exprs {
+		if err := e.Err(); err != nil {
+			return err
+		}
+		if taken[e.Name()] {
+			return invalid("two columns would be named %q", e.Name())
+		}
+		taken[e.Name()] = true
+	}
+	return nil
+}
+
+func numbers(count int) []int {
+	all := make([]int, count)
+	for i := range all {
+		all[i] = i
+	}
+	return all
+}
+
+func picked[T any](items []T, places []int) []T {
+	return mapped(places, func(place int) T { return items[place] })
+}
+
+// prune works back from the result, to find the columns that each step must carry.
+func prune(steps []*step) {
+	wanted := numbers(len(steps[len(steps)-1].out))
+	for _, s := range slices.Backward(steps) {
+		switch s.gives, s.needs = wanted, wanted; s.kind {
+		case mapStep:
+			s.needs = numbers(len(s.in))
+		case fusedStep:
+			s.pruneProgram()
+		}
+		wanted = s.needs
+	}
+}
+
+func (s *step) pruneProgram() {
+	p := s.program
+	if !p.Aggregates {
+		p.Columns = picked(p.Columns, s.gives)
+	}
+	s.needs, p.Inputs = nil, map[int]int{}
+	p.Walk(func(n *program.Node) {
+		if n.Op == program.Input {
+			s.needs = append(s.needs, n.Detail.(int))
+		}
+	})
+	slices.Sort(s.needs)
+	for place, number := range s.needs {
+		p.Inputs[number] = place
+	}
+}
+
+// computes is false for a step that only passes columns on.
+func (s *step) computes() bool {
+	p := s.program
+	return p != nil && (p.Aggregates || len(p.Filters) > 0 || slices.ContainsFunc(p.Columns, func(n *program.Node) bool { return n.Op != program.Input }))
+}
+
+// carried returns the fields of the step's batches.
+func (s *step) carried() []arrow.Field { return picked(s.out, s.gives) }
+
+func columnList(s *step) string {
+	if len(s.gives) == 0 {
+		return "no columns"
+	}
+	return strings.Join(mapped(s.carried(), func(f arrow.Field) string { return formatColumn(f.Name) }), ", ")
+}

@@ -1,0 +1,85 @@
+package pipeline
+
+import (
+	"context"
+	"sync/atomic"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+
+	"github.com/volley/volley/internal/program"
+)
+
+// Reader returns the rows as a stream. The run starts with the first Next, and keeps
+// only a few batches for each core ahead of the caller. Check Err when Next returns
+// false. The reader retains the source; releasing it ends the run, and waits for that.
+func (p *Pipeline) Reader(ctx context.Context) (array.RecordReader, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	r, err := p.prepare(ctx, false)
+	if err != nil {
+		cancel()
+		return nil, named(err)
+	}
+	p.source.data.Retain()
+	out := &reader{run: r, cancel: cancel}
+	out.Retain()
+	return out, nil
+}
+
+type reader struct {
+	run     *run
+	cancel  context.CancelFunc
+	refs    atomic.Int64
+	batches chan arrow.RecordBatch // nil until the run starts; closed when it has ended
+	runErr  error                  // set by then
+	current arrow.RecordBatch
+	err     error
+}
+
+func (r *reader) Schema() *arrow.Schema          { return r.run.schema }
+func (r *reader) RecordBatch() arrow.RecordBatch { return r.current }
+func (r *reader) Record() arrow.RecordBatch      { return r.current }
+func (r *reader) Err() error                     { return r.err }
+func (r *reader) Retain()                        { r.refs.Add(1) }
+
+func (r *reader) Next() bool {
+	if r.batches == nil {
+		r.batches = make(chan arrow.RecordBatch)
+		go r.produce()
+	}
+	if r.current != nil {
+		r.current.Release()
+	}
+	if r.current = <-r.batches; r.current == nil {
+		r.err = named(r.runErr)
+	}
+	return r.current != nil
+}
+
+func (r *reader) produce() {
+	defer close(r.batches)
+	r.runErr = errExited
+	r.runErr = r.run.execute(func(b program.Batch) error {
+		batch, err := r.run.recordOf(r.run.schema, b)
+		if err != nil {
+			return err
+		}
+		select {
+		case r.batches <- batch:
+			return r.run.ctx.Err()
+		case <-r.run.ctx.Done():
+			batch.Release()
+			return r.run.ctx.Err()
+		}
+	})
+}
+
+func (r *reader) Release() {
+	if r.refs.Add(-1) != 0 {
+		return
+	}
+	r.cancel()
+	for r.batches != nil && r.Next() {
+	}
+	r.run.pipeline.source.data.Release()
+}

@@ -1,0 +1,241 @@
+package pipeline
+
+import (
+	"fmt"
+	"go/token"
+	"slices"
+
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/volley/volley/dispatch"
+	"github.com/volley/volley/internal/data"
+	"github.com/volley/volley/internal/program"
+)
+
+// A scope turns expressions into nodes over the input of one fused step. A
+// projection only changes which node each name stands for.
+type scope struct {
+	fields []arrow.Field
+	nodes  []*program.Node // of each field
+	places map[string]int  // of each name among the fields; negative if it has several
+
+	known  map[nodeKey]*program.Node
+	guards map[program.Guard]*program.Guard
+}
+
+type nodeKey struct {
+	op     program.Op
+	args   [2]*program.Node
+	detail any
+	guard  *program.Guard
+}
+
+func newScope(fields []arrow.Field) *scope {
+	s := &scope{known: map[nodeKey]*program.Node{}, guards: map[program.Guard]*program.Guard{}}
+	nodes := make([]*program.Node, len(fields))
+	for i, field := range fields {
+		nodes[i] = &program.Node{Op: program.Input, Detail: i, Type: field.Type, Text: Col(field.Name)}
+	}
+	s.define(fields, nodes)
+	return s
+}
+
+func (s *scope) define(fields []arrow.Field, nodes []*program.Node) {
+	s.fields, s.nodes, s.places = fields, nodes, make(map[string]int, len(fields))
+	for i, field := range fields {
+		if _, taken := s.places[field.Name]; taken {
+			i = -1
+		}
+		s.places[field.Name] = i
+	}
+}
+
+func (s *scope) place(name string) (int, error) {
+	switch place, ok := s.places[name]; {
+	case !ok && len(s.fields) == 0:
+		return 0, invalid("there is no column %q, nor any other", name)
+	case !ok:
+		return 0, invalid("there is no column %q; did you mean %q?", name, nearest(name, mapped(s.fields, func(f arrow.Field) string { return f.Name })))
+	case place < 0:
+		return 0, invalid("several columns are named %q", name)
+	default:
+		return place, nil
+	}
+}
+
+// field returns the column that an expression makes, and its node.
+func (s *scope) field(e Expr) (field arrow.Field, n *program.Node, err error) {
+	if n, err = s.column(e, nil); err != nil {
+		return field, nil, err
+	}
+	if field = (arrow.Field{Type: n.Type, Nullable: true}); e.kind == columnExpr {
+		field = s.fields[s.places[e.name]]
+	}
+	field.Name = e.Name()
+	return field, n, nil
+}
+
+// column is node, with a literal repeated for every row.
+func (s *scope) column(e Expr, guard *program.Guard) (*program.Node, error) {
+	n, err := s.node(e, guard)
+	if err != nil {
+		return nil, err
+	}
+	return repeated(n)
+}
+
+func repeated(n *program.Node) (*program.Node, error) {
+	if n.Op != program.Literal {
+		return n, nil
+	}
+	row, err := dispatch.OneRow(n.Detail)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", n.Text, err)
+	}
+	return &program.Node{Op: program.Constant, Detail: row, Type: row.DataType(), Text: n.Text}, nil
+}
+
+var (
+	arithmetic = map[token.Token]dispatch.Operator{
+		token.ADD: dispatch.Add, token.SUB: dispatch.Subtract, token.MUL: dispatch.Multiply, token.QUO: dispatch.Divide,
+	}
+	comparisons = map[token.Token]dispatch.Comparison{
+		token.EQL: dispatch.Equal, token.NEQ: dispatch.NotEqual, token.LSS: dispatch.Less,
+		token.LEQ: dispatch.LessEqual, token.GTR: dispatch.Greater, token.GEQ: dispatch.GreaterEqual,
+	}
+)
+
+func (e Expr) isNil() bool { return e.kind == literalExpr && e.value == nil }
+
+// simplified restates what has no node of its own.
+func (e Expr) simplified() Expr {
+	switch {
+	case e.token == token.SUB && len(e.args) == 1:
+		e.token, e.args = token.MUL, []Expr{e.args[0], Lit(-1)}
+	case e.token == token.EQL && slices.ContainsFunc(e.args, Expr.isNil):
+		other := e.args[1-slices.IndexFunc(e.args, Expr.isNil)]
+		return Expr{kind: isNullExpr, args: []Expr{other}}
+	case e.token == token.NEQ && slices.ContainsFunc(e.args, Expr.isNil):
+		e.token = token.EQL
+		return Expr{kind: operatorExpr, token: token.NOT, args: []Expr{e}}
+	}
+	return e
+}
+
+func (s *scope) node(e Expr, guard *program.Guard) (*program.Node, error) {
+	if err := e.Err(); err != nil {
+		return nil, err
+	}
+	n, e := &program.Node{Text: e}, e.simplified()
+	var identity any
+	switch operator, isArithmetic := arithmetic[e.token]; {
+	case e.kind == columnExpr:
+		place, err := s.place(e.name)
+		if err != nil {
+			return nil, err
+		}
+		return s.nodes[place], nil
+	case e.kind == literalExpr:
+		n.Op, n.Detail = program.Literal, operandOf(e.value)
+		return s.intern(n, identityOf(e.value, n)), nil
+	case e.kind == aggregateExpr:
+		return nil, invalid("%s is an aggregate, which belongs in Aggregate, and not inside another", e)
+	case e.kind == isNullExpr:
+		n.Op = program.IsNull
+	case e.kind == inExpr:
+		n.Op, n.Detail, identity = program.IsIn, mapped(e.value.([]any), operandOf), n
+	case e.kind == castExpr:
+		cast := e.value.(castTo)
+		n.Op, n.Detail, n.Type, n.Guard, identity = program.Cast, cast.options, cast.dtype, guard, cast
+	case isArithmetic:
+		n.Op, n.Detail, n.Guard, identity = program.Arithmetic, operator, guard, operator
+	case e.token == token.NOT:
+		n.Op = program.Not
+	case e.token == token.LAND:
+		n.Op = program.And
+	case e.token == token.LOR:
+		n.Op = program.Or
+	default:
+		n.Op, n.Detail, identity = program.Compare, comparisons[e.token], e.token
+	}
+	for _, arg := range e.args {
+		next, err := s.node(arg, guard)
+		if err == nil && (n.Op == program.And || n.Op == program.Or) && len(n.Args) == 0 {
+			if next, err = repeated(next); err == nil {
+				guard = s.guard(program.Guard{Left: next, Decides: n.Op == program.Or, Outer: guard})
+			}
+		}
+		if err != nil {
+			return nil, err
+		}
+		n.Args = append(n.Args, next)
+	}
+	typed, err := s.typed(n, identity)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", n.Text, err)
+	}
+	return typed, nil
+}
+
+// identityOf returns what equal literals share, or else the node itself.
+func identityOf(literal any, n *program.Node) any {
+	switch literal.(type) {
+	case int, int64, string, bool:
+		return literal
+	case float64:
+		return [1]string{fmt.Sprint(literal)} // which tells -0 from 0
+	}
+	return n
+}
+
+func (s *scope) guard(g program.Guard) *program.Guard {
+	if s.guards[g] == nil {
+		s.guards[g] = &g
+	}
+	return s.guards[g]
+}
+
+func (s *scope) intern(n *program.Node, identity any) *program.Node {
+	key := nodeKey{op: n.Op, detail: identity, guard: n.Guard}
+	if copy(key.args[:], n.Args); s.known[key] == nil {
+		s.known[key] = n
+	}
+	return s.known[key]
+}
+
+// typed checks an operation. One on literals alone is done now.
+func (s *scope) typed(n *program.Node, identity any) (_ *program.Node, err error) {
+	isConstant := !slices.ContainsFunc(n.Args, func(arg *program.Node) bool { return arg.Op != program.Literal })
+	if isConstant {
+		if n.Args[0], err = repeated(n.Args[0]); err != nil {
+			return nil, err
+		}
+	}
+	if n.Op == program.Cast && arrow.TypeEqual(n.Args[0].Type, n.Type) {
+		return n.Args[0], nil
+	}
+	if err := dispatch.ResolveType(n); err != nil {
+		return nil, withLiteralHint(n, err)
+	}
+	if layout, _ := data.LayoutOf(n.Type); !isConstant || layout == data.LayoutOther || n.Type.ID() == arrow.FLOAT16 || n.Type.ID() == arrow.EXTENSION {
+		return s.intern(n, identity), nil
+	}
+	value, err := dispatch.Fold(n)
+	return &program.Node{Op: program.Literal, Detail: value, Text: n.Text}, err
+}
+
+// withLiteralHint helps whoever writes a date as plain text.
+func withLiteralHint(n *program.Node, err error) error {
+	for i, arg := range n.Args {
+		text, isText := arg.Detail.(string)
+		if other := n.Args[len(n.Args)-1-i].Type; isText && other != nil {
+			function := map[arrow.Type]string{
+				arrow.DATE32: "date", arrow.DATE64: "date", arrow.TIMESTAMP: "timestamp", arrow.TIME32: "time", arrow.TIME64: "time", arrow.DURATION: "duration",
+			}[other.ID()]
+			if function != "" {
+				return fmt.Errorf("%w; write %s(%q)", err, function, text)
+			}
+		}
+	}
+	return err
+}

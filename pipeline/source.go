@@ -1,0 +1,118 @@
+package pipeline
+
+import (
+	"cmp"
+	"fmt"
+	"sync/atomic"
+	"time"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+
+	"github.com/volley/volley/gpu"
+	"github.com/volley/volley/internal/data"
+	"github.com/volley/volley/internal/device"
+	"github.com/volley/volley/internal/program"
+)
+
+// A source is what a pipeline, and all those built on it, read.
+type source struct {
+	data    data.Data
+	schema  *arrow.Schema
+	err     error
+	started atomic.Bool // for a reader
+}
+
+func newSource(d data.Data) *source {
+	s := &source{data: d}
+	switch d.(type) {
+	case array.RecordReader, arrow.Table, arrow.RecordBatch, *gpu.Batch:
+		if !data.IsNil(d) {
+			s.schema = d.(interface{ Schema() *arrow.Schema }).Schema()
+		}
+	}
+	if s.schema == nil {
+		s.err = fmt.Errorf("%w: the source must be a record reader, a table or a batch, with a schema; it is %T", arrow.ErrType, d)
+	}
+	return s
+}
+
+func (src *source) read(r *run, s *step, _ stream) stream {
+	return func(emit func(program.Batch) error) error {
+		switch d := src.data.(type) {
+		case *gpu.Batch:
+			b := program.Batch{Rows: int(d.NumRows())}
+			for _, number := range s.gives {
+				if err := (*device.Array)(d.Column(number)).Check(); err != nil {
+					return err
+				}
+				b.Columns = append(b.Columns, d.Column(number))
+			}
+			return emit(b)
+		case array.RecordReader:
+			return src.readStream(r, s, d, emit)
+		}
+		return emitColumns(r, src.data, s.out, s.gives, emit)
+	}
+}
+
+func (src *source) readStream(r *run, s *step, reader array.RecordReader, emit func(program.Batch) error) error {
+	if src.started.Swap(true) {
+		return invalid("the source is a reader that an earlier run has read")
+	}
+	for {
+		started := time.Now()
+		more := r.ctx.Err() == nil && reader.Next()
+		if s.since(started); !more {
+			return cmp.Or(r.ctx.Err(), reader.Err())
+		}
+		if err := emitColumns(r, reader.RecordBatch(), s.out, s.gives, emit); err != nil {
+			return err
+		}
+	}
+}
+
+// emitColumns checks some columns of a record batch or a table against their fields.
+// It emits them in batches that end wherever one's chunk does.
+func emitColumns(r *run, d data.Data, fields []arrow.Field, wanted []int, emit func(program.Batch) error) error {
+	schema, rows, columnAt, err := data.FieldsOf(d)
+	switch {
+	case err != nil:
+		return err
+	case schema.NumFields() != len(fields):
+		return invalid("a batch has %d columns, not %d", schema.NumFields(), len(fields))
+	}
+	columns := make([]data.Host, len(wanted))
+	for i, number := range wanted {
+		err := columns[i].OpenRows(columnAt(number), rows)
+		if field := fields[number]; err == nil && (schema.Field(number).Name != field.Name || !arrow.TypeEqual(columns[i].Type, field.Type)) {
+			err = fmt.Errorf("%w: a batch has %q of %s in its place, not %s", arrow.ErrType, schema.Field(number).Name, columns[i].Type, field.Type)
+		}
+		if err != nil {
+			return fmt.Errorf("column %q: %w", fields[number].Name, err)
+		}
+	}
+	for start, end := 0, rows; start < rows; start, end = end, rows {
+		for i := range columns {
+			if columns[i].Chunks[0].End() == start {
+				columns[i].Chunks = columns[i].Chunks[1:]
+			}
+			end = min(end, columns[i].Chunks[0].End())
+		}
+		b, _ := program.Build(len(columns), end-start, func(i int) (data.Column, error) { return rowsOf(&columns[i].Chunks[0], start, end), nil })
+		if err := cmp.Or(handOn(emit, b, nil), r.ctx.Err()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// rowsOf returns a column's rows [start, end), which one chunk holds.
+func rowsOf(ch *data.Chunk, start, end int) arrow.Array {
+	if end-start == ch.Data.Len() {
+		return array.MakeFromData(ch.Data)
+	}
+	slice := array.NewSliceData(ch.Data, int64(start-ch.Start), int64(end-ch.Start))
+	defer slice.Release()
+	return array.MakeFromData(slice)
+}
