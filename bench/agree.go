@@ -14,6 +14,9 @@ func agree(in Input, got, want arrow.Array) error {
 	if got.Len() != want.Len() {
 		return fmt.Errorf("it has %d rows, not %d", got.Len(), want.Len())
 	}
+	if in.Query != nil {
+		return agreeOnQuery(in.Query, got, want)
+	}
 	if _, isAggregate := volleyAggregates[in.Op]; isAggregate {
 		return agreeOnAggregate(in, got, want)
 	}

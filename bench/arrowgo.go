@@ -2,6 +2,7 @@ package bench
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -22,6 +23,9 @@ func ArrowGoMath() Contestant { return wrappingSums{Func("arrow-go-math", mathCa
 type wrappingSums struct{ Contestant }
 
 func (w wrappingSums) Prepare(ctx context.Context, in Input) (*Entry, error) {
+	if in.Query != nil {
+		return nil, errors.ErrUnsupported
+	}
 	entry, err := w.Contestant.Prepare(ctx, in)
 	if id := in.Values.DataType().ID(); err == nil && in.Op == Sum && (id == arrow.INT64 || id == arrow.UINT64) {
 		entry.LessWork = "wraps on overflow"

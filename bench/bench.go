@@ -42,10 +42,12 @@ const (
 	Subtract Op = "subtract"
 	Multiply Op = "multiply"
 	Divide   Op = "divide"
+
+	Pipeline Op = "pipeline" // a [Query]
 )
 
 // Ops lists every operation. The first four are the headline ones.
-var Ops = []Op{Sum, Filter, Take, Cast, Mean, Min, Max, Count, Equal, Greater, And, Or, Not, IsNull, Add, Subtract, Multiply, Divide}
+var Ops = []Op{Sum, Filter, Take, Cast, Mean, Min, Max, Count, Equal, Greater, And, Or, Not, IsNull, Add, Subtract, Multiply, Divide, Pipeline}
 
 const headlineOps = 4
 
@@ -66,6 +68,7 @@ type Input struct {
 	Other  arrow.Array    // the mask, the indices or the right operand, if any
 	Scalar scalar.Scalar  // the right operand, if Other is nil
 	To     arrow.DataType // a cast's target
+	Query  *Query         // a pipeline's, in place of all the others
 }
 
 // A Contestant is one implementation of the operations.
@@ -79,7 +82,7 @@ type Contestant interface {
 
 // An Entry is a contestant made ready for one input.
 type Entry struct {
-	// Answer is the result, with an aggregate as one row. The race releases it.
+	// Answer is the result, with an aggregate as one row and a table as structs. The race releases it.
 	Answer arrow.Array
 	// Time returns how long that many calls take, with the release of their results.
 	Time func(calls int) (time.Duration, error)
@@ -91,8 +94,8 @@ type Entry struct {
 	Close func()
 }
 
-// Call does an operation once. Its result is an arrow.Array or a *gpu.Array,
-// which the race releases, or a scalar.Scalar.
+// Call does an operation once. Its result is an arrow.Array, an arrow.Table or a
+// *gpu.Array, which the race releases, or a scalar.Scalar.
 type Call func() (result any, err error)
 
 // Func returns a contestant that runs in this process. prepare returns nil to sit
@@ -127,6 +130,9 @@ func (call Call) prepare(ctx context.Context) (*Entry, error) {
 	case *gpu.Array:
 		defer result.Release()
 		entry.Answer, err = result.Download(ctx)
+	case arrow.Table:
+		defer result.Release()
+		entry.Answer, err = structOf(result)
 	case scalar.Scalar:
 		entry.Answer, err = arrayOf(result)
 	default:

@@ -186,7 +186,7 @@ func build(t arrow.DataType, rows int, value func(row int) float64, valid func(r
 var numberBuilders = map[arrow.Type]func(int, func(int) float64) *memory.Buffer{
 	arrow.INT8: buildNumbers[int8], arrow.INT16: buildNumbers[int16], arrow.INT32: buildNumbers[int32], arrow.INT64: buildNumbers[int64],
 	arrow.UINT8: buildNumbers[uint8], arrow.UINT16: buildNumbers[uint16], arrow.UINT32: buildNumbers[uint32], arrow.UINT64: buildNumbers[uint64],
-	arrow.FLOAT32: buildNumbers[float32], arrow.FLOAT64: buildNumbers[float64],
+	arrow.FLOAT32: buildNumbers[float32], arrow.FLOAT64: buildNumbers[float64], arrow.DATE32: buildNumbers[int32],
 }
 
 func buildNumbers[T kernels.Number](rows int, value func(int) float64) *memory.Buffer {

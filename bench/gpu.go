@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -46,6 +47,9 @@ func (r residentContestant) Prepare(ctx context.Context, in Input) (entry *Entry
 	if err != nil {
 		return nil, err
 	}
+	if in.Query != nil {
+		return prepareResidentQuery(ctx, in.Query)
+	}
 	var resident [2]volley.Column
 	release := func() {
 		for _, col := range resident {
@@ -79,6 +83,21 @@ func (r residentContestant) Prepare(ctx context.Context, in Input) (entry *Entry
 	return entry, nil
 }
 
+// prepareResidentQuery gives an entry whose calls bring their answer down.
+func prepareResidentQuery(ctx context.Context, q *Query) (*Entry, error) {
+	table, err := gpu.UploadBatch(ctx, q.Table)
+	if err != nil {
+		return nil, err
+	}
+	entry, err := prepareVolley(ctx, func(ctx context.Context) Call { return queryCall(ctx, q, table) })
+	if err != nil {
+		table.Release()
+		return nil, err
+	}
+	entry.Close = table.Release
+	return entry, nil
+}
+
 // StartGPUPython starts an interpreter that has CuPy and PyTorch. They use its
 // first CUDA device, and their times include Python's overhead.
 func StartGPUPython(ctx context.Context, interpreter string) (*Python, error) {
@@ -93,7 +112,16 @@ func (rawFiles) send(folder string, in Input) (request, error) {
 	if in.To != nil {
 		r["to"] = in.To.Name()
 	}
-	for name, values := range map[string]arrow.Array{"values": in.Values, "other": in.Other} {
+	arrays := map[string]arrow.Array{"values": in.Values, "other": in.Other}
+	if in.Query != nil {
+		if in.Query.Name != "q6" {
+			return nil, fmt.Errorf("%w: CuPy and PyTorch race only q6", errors.ErrUnsupported)
+		}
+		for i, col := range in.Query.Table.Columns() {
+			arrays[in.Query.Table.ColumnName(i)] = col
+		}
+	}
+	for name, values := range arrays {
 		if values == nil {
 			continue
 		}
@@ -104,7 +132,7 @@ func (rawFiles) send(folder string, in Input) (request, error) {
 		if err := os.WriteFile(path, values.Data().Buffers()[1].Bytes()[:bytesOf(values)], 0o600); err != nil {
 			return nil, err
 		}
-		r[name] = request{"path": path, "type": values.DataType().Name(), "rows": values.Len()}
+		r[name] = request{"path": path, "type": strings.Replace(values.DataType().Name(), "date", "int", 1), "rows": values.Len()}
 	}
 	return r, nil
 }

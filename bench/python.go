@@ -2,6 +2,7 @@ package bench
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"embed"
 	"encoding/json"
@@ -58,10 +59,17 @@ type reply struct {
 // to the given number of threads; zero means GOMAXPROCS. Their times leave out
 // Python's overhead, which is taken to be the time of the same call on eight rows.
 func StartPython(ctx context.Context, interpreter string, threads int) (*Python, error) {
-	if threads <= 0 {
-		threads = runtime.GOMAXPROCS(0)
-	}
-	return startPython(ctx, interpreter, "cpu.py", ipcFiles{}, []string{"pyarrow", "polars"}, strconv.Itoa(threads))
+	return startPython(ctx, interpreter, "cpu.py", ipcFiles{}, []string{"pyarrow", "polars"}, threadsArgument(threads))
+}
+
+// StartPipelinePython is [StartPython] for the cases of [Pipeline]: Polars' streaming
+// engine and DuckDB, each on tables of its own. It needs pyarrow too. No overhead is taken off.
+func StartPipelinePython(ctx context.Context, interpreter string, threads int) (*Python, error) {
+	return startPython(ctx, interpreter, "pipelines.py", queryFiles{}, []string{"polars", "duckdb"}, threadsArgument(threads))
+}
+
+func threadsArgument(threads int) string {
+	return strconv.Itoa(cmp.Or(max(threads, 0), runtime.GOMAXPROCS(0)))
 }
 
 func startPython(ctx context.Context, interpreter, script string, via carrier, peers []string, args ...string) (_ *Python, err error) {
@@ -153,6 +161,9 @@ func (p *Python) load(in Input) error {
 type ipcFiles struct{}
 
 func (ipcFiles) send(folder string, in Input) (_ request, err error) {
+	if in.Query != nil {
+		return nil, errors.ErrUnsupported
+	}
 	arrays := map[string]arrow.Array{"values": in.Values, "other": in.Other, "scalar": nil, "to": nil}
 	if in.Scalar != nil {
 		if arrays["scalar"], err = arrayOf(in.Scalar); err != nil {
@@ -180,19 +191,33 @@ func (ipcFiles) receive(path string, _ reply) (arrow.Array, error) {
 	return columns[0][0], nil
 }
 
-func writeArray(path string, values arrow.Array) (err error) {
+type queryFiles struct{ ipcFiles }
+
+func (queryFiles) send(folder string, in Input) (request, error) {
+	if in.Query == nil {
+		return nil, errors.ErrUnsupported
+	}
+	path := filepath.Join(folder, "table")
+	return request{"table": path, "sql": in.Query.SQL}, writeBatch(path, in.Query.Table)
+}
+
+func writeArray(path string, values arrow.Array) error {
+	schema := arrow.NewSchema([]arrow.Field{{Name: "x", Type: values.DataType(), Nullable: true}}, nil)
+	batch := array.NewRecordBatch(schema, []arrow.Array{values}, int64(values.Len()))
+	defer batch.Release()
+	return writeBatch(path, batch)
+}
+
+func writeBatch(path string, batch arrow.RecordBatch) (err error) {
 	file, err := os.Create(path)
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, file.Close()) }()
-	schema := arrow.NewSchema([]arrow.Field{{Name: "x", Type: values.DataType(), Nullable: true}}, nil)
-	writer, err := ipc.NewFileWriter(file, ipc.WithSchema(schema))
+	writer, err := ipc.NewFileWriter(file, ipc.WithSchema(batch.Schema()))
 	if err != nil {
 		return err
 	}
-	batch := array.NewRecordBatch(schema, []arrow.Array{values}, int64(values.Len()))
-	defer batch.Release()
 	return errors.Join(writer.Write(batch), writer.Close())
 }
 

@@ -130,7 +130,7 @@ func (r Race) runCase(ctx context.Context, c Case) (CaseResult, error) {
 		timing.LessWork, timing.Kernels, timing.Checked = entry.LessWork, entry.Kernels, true
 		if i == 0 {
 			defer entry.Answer.Release()
-			result.Bytes = bytesOf(in.Values) + bytesOf(in.Other) + bytesOf(entry.Answer)
+			result.Bytes = in.bytes() + bytesOf(entry.Answer)
 		} else {
 			err = agree(in, entry.Answer, runners[0].Answer)
 			entry.Answer.Release()
@@ -158,6 +158,16 @@ func (r Race) allocator() memory.Allocator {
 		return volley.NewPool()
 	}
 	return memory.DefaultAllocator
+}
+
+func (in Input) bytes() (bytes int64) {
+	if in.Query == nil {
+		return bytesOf(in.Values) + bytesOf(in.Other)
+	}
+	for _, col := range in.Query.Table.Columns() {
+		bytes += bytesOf(col)
+	}
+	return bytes
 }
 
 func bytesOf(values arrow.Array) int64 {

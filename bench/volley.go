@@ -22,7 +22,12 @@ func (v volleyContestant) Name() string {
 }
 
 func (v volleyContestant) Prepare(ctx context.Context, in Input) (*Entry, error) {
-	return prepareVolley(volley.WithBackend(ctx, v.backend), func(ctx context.Context) Call { return volleyCall(ctx, in, in.Values, in.Other) })
+	return prepareVolley(volley.WithBackend(ctx, v.backend), func(ctx context.Context) Call {
+		if in.Query != nil {
+			return queryCall(ctx, in.Query, in.Query.Table)
+		}
+		return volleyCall(ctx, in, in.Values, in.Other)
+	})
 }
 
 // prepareVolley makes one more call, with a trace, to name the kernels.

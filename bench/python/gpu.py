@@ -43,6 +43,23 @@ def torch_call(op: str, values: Any, other: Any, to: str) -> Call:
     return lambda: (work(), torch.cuda.synchronize())[0]
 
 
+def q6_call(peer: str, table: dict[str, Any]) -> Call:
+    """The rows are found once, which is quicker than masking each column."""
+    library = {"cupy": cupy, "torch": torch}[peer]
+    upload = cupy.asarray if peer == "cupy" else lambda x: torch.from_numpy(x).cuda()
+    day, discount, quantity, price = (
+        upload(table[name]) for name in ("shipdate", "discount", "quantity", "price")
+    )
+
+    def call() -> Any:
+        in_1994 = (day >= 8766) & (day < 9131)
+        mask = in_1994 & (discount >= 0.05) & (discount <= 0.07) & (quantity < 24)
+        (rows,) = library.where(mask)
+        return (price[rows] * discount[rows]).sum().item()
+
+    return call
+
+
 def less_work(op: str, kind: str, to: str) -> str:
     if op == "sum":
         return {"int64": "wraps on overflow", "float32": "sums in 32 bits"}.get(
@@ -61,28 +78,33 @@ def on_host(result: Any) -> Any:
 
 class Server:
     def __init__(self) -> None:
-        self.given: tuple[str, Any, Any, str] = ("", None, None, "")
+        self.op = self.to = ""
+        self.arrays: dict[str, Any] = {}
         self.calls: dict[str, Call] = {}
 
     def versions(self) -> Reply:
         return {"versions": {"cupy": cupy.__version__, "torch": torch.__version__}}
 
-    def load(self, op: str, values: Any, other: Any = None, to: str = "") -> Reply:
+    def load(self, op: str, to: str = "", **arrays: Any) -> Reply:
         self.calls.clear()
         cupy.get_default_memory_pool().free_all_blocks()
         torch.cuda.empty_cache()
-        self.given = op, read(values), other and read(other), to
+        self.op, self.to = op, to
+        self.arrays = {name: read(source) for name, source in arrays.items()}
         return {}
 
     def prepare(self, peer: str, answer: str) -> Reply:
-        self.calls[peer] = {"cupy": cupy_call, "torch": torch_call}[peer](*self.given)
+        less = ""
+        if self.op == "pipeline":
+            self.calls[peer] = q6_call(peer, self.arrays)
+        else:
+            values, other = self.arrays["values"], self.arrays.get("other")
+            make_call = {"cupy": cupy_call, "torch": torch_call}[peer]
+            self.calls[peer] = make_call(self.op, values, other, self.to)
+            less = less_work(self.op, values.dtype.name, self.to)
         result = on_host(self.calls[peer]())
         result.tofile(answer)
-        op, values, _, to = self.given
-        return {
-            "type": result.dtype.name,
-            "lessWork": less_work(op, values.dtype.name, to),
-        }
+        return {"type": result.dtype.name, "lessWork": less}
 
     def time(self, peer: str, calls: int) -> Reply:
         return {"total": nanoseconds(self.calls[peer], calls)}

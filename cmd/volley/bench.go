@@ -33,7 +33,7 @@ type benchOptions struct {
 	race                             bench.Race
 	rows                             []int
 	ops                              []string
-	onGPU, layouts                   bool
+	onGPU, layouts, pipelines        bool
 	match, allocator, python, format string
 }
 
@@ -50,8 +50,14 @@ func newBenchCommand() *cobra.Command {
 			if len(files) > 0 && cmd.Flags().Changed("rows") {
 				return errors.New("--rows is for generated data; a file is raced at its own length")
 			}
-			if len(files) > 0 && o.layouts {
-				return errors.New("--layouts is for generated data")
+			if len(files) > 0 && (o.layouts || o.pipelines) {
+				return errors.New("--layouts and --pipelines are for generated data")
+			}
+			if o.pipelines && !cmd.Flags().Changed("rows") {
+				o.rows = []int{50_000_000}
+			}
+			if o.pipelines && !cmd.Flags().Changed("threads") {
+				o.race.Threads = 0
 			}
 			if o.onGPU && !cmd.Flags().Changed("rows") {
 				o.rows = []int{maxRows}
@@ -68,6 +74,8 @@ func newBenchCommand() *cobra.Command {
 	flags.StringVar(&o.python, "peers", "", "also race pyarrow and Polars, in this `PYTHON` interpreter")
 	flags.BoolVar(&o.onGPU, "gpu", false, "race on data that is on the first GPU, by default 2^28 rows; --peers then means CuPy and PyTorch")
 	flags.BoolVar(&o.layouts, "layouts", false, "race on strings, decimals and nested types, and casts of text, in place of numbers")
+	flags.BoolVar(&o.pipelines, "pipelines", false, "race four queries, by default on 50 million rows and all cores; --peers then means Polars and DuckDB")
+	cmd.MarkFlagsMutuallyExclusive("layouts", "pipelines")
 	flags.StringVar(&o.format, "format", "table", "table, json or benchstat")
 	flags.IntVar(&o.race.Samples, "samples", 9, "turns for each contestant in each case")
 	flags.DurationVar(&o.race.SampleTime, "sample-time", 2*time.Millisecond, "least length of a turn")
@@ -108,9 +116,14 @@ func (o *benchOptions) cases(ctx context.Context, files []string) (cases []bench
 		}
 	} else {
 		generate := bench.Generated
-		if o.onGPU {
+		switch {
+		case o.onGPU && o.pipelines:
+			generate = bench.GeneratedPipelinesForGPU
+		case o.pipelines:
+			generate = bench.GeneratedPipelines
+		case o.onGPU:
 			generate = bench.GeneratedForGPU
-		} else if o.layouts {
+		case o.layouts:
 			generate = bench.GeneratedLayouts
 		}
 		for _, rows := range o.rows {
@@ -142,7 +155,9 @@ func (o *benchOptions) newRace() (bench.Race, error) {
 		race.Device, race.Subject = devices[0], bench.VolleyGPU(devices[0])
 		race.Threads, race.Others = 0, []bench.Contestant{bench.Volley(fastestCPU())}
 	} else {
-		race.Subject, race.Peers = bench.Volley(chosen), []bench.Contestant{bench.ArrowGo(), bench.ArrowGoMath()}
+		if race.Subject = bench.Volley(chosen); !o.pipelines {
+			race.Peers = []bench.Contestant{bench.ArrowGo(), bench.ArrowGoMath()}
+		}
 		for _, other := range slices.Backward(dispatch.CPUBackends()) {
 			if other != chosen {
 				race.Others = append(race.Others, bench.Volley(other))
@@ -167,6 +182,9 @@ func fastestCPU() dispatch.Backend {
 func (o *benchOptions) startPython(ctx context.Context) (*bench.Python, error) {
 	if o.onGPU {
 		return bench.StartGPUPython(ctx, o.python)
+	}
+	if o.pipelines {
+		return bench.StartPipelinePython(ctx, o.python, o.race.Threads)
 	}
 	return bench.StartPython(ctx, o.python, o.race.Threads)
 }

@@ -253,6 +253,11 @@ func (o *oracle) textsOf(col volley.Column) (texts []string) {
 			o.ok(err)
 			chunk = plain.(arrow.Array)
 		}
+		if _, ok := chunk.DataType().(arrow.TemporalWithUnit); ok || chunk.DataType().ID() == arrow.DATE32 {
+			ticks, err := volley.Cast(o.plain, chunk, arrow.PrimitiveTypes.Int64)
+			o.ok(err)
+			chunk = ticks.(arrow.Array)
+		}
 		for row := range chunk.Len() {
 			text := chunk.ValueStr(row)
 			if half, ok := chunk.(*array.Float16); ok && chunk.IsValid(row) {

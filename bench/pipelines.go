@@ -1,0 +1,193 @@
+package bench
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/memory"
+
+	"github.com/volley/volley"
+	"github.com/volley/volley/pipeline"
+)
+
+// A Query is a filter and an aggregate over a table, for [Pipeline].
+type Query struct {
+	Name  string
+	Table arrow.RecordBatch
+	// Filter, Keys and Aggregates are as pipeline.Parse reads them. The first two may be empty.
+	Filter, Keys, Aggregates string
+	// SQL is the same query, on the table t.
+	SQL string
+}
+
+// On returns the query as a pipeline on its table, wherever that is.
+func (q *Query) On(table volley.Data) *pipeline.Pipeline {
+	p := pipeline.From(table)
+	if q.Filter != "" {
+		p = p.Filter(pipeline.Parse(q.Filter))
+	}
+	return p.GroupBy(q.keys()...).Aggregate(pipeline.ParseList(q.Aggregates)...)
+}
+
+func (q *Query) keys() []pipeline.Expr {
+	if q.Keys == "" {
+		return nil
+	}
+	return pipeline.ParseList(q.Keys)
+}
+
+// GeneratedPipelines returns four queries: the shapes of TPC-H's Q6 and Q1, a filter
+// with a mean by a small key, and a sum over a million groups. Each column's values
+// are independent and in random order, so no statistics can rule out a range of rows.
+func GeneratedPipelines(rows int) []Case { return pipelineCases(rows, draw.flags) }
+
+// GeneratedPipelinesForGPU is GeneratedPipelines with dictionaries for Q1's strings.
+func GeneratedPipelinesForGPU(rows int) []Case { return pipelineCases(rows, draw.encodedFlags) }
+
+func pipelineCases(rows int, flags func(draw, string) arrow.Array) (cases []Case) {
+	const firstDay, days, groups = 8036, 2526, 1_000_000 // from 1992-01-02
+	uniform := func(t arrow.DataType, least, count int, per float64) func(draw) arrow.Array {
+		return func(d draw) arrow.Array {
+			return build(t, d.rows, func(int) float64 { return float64(least+d.IntN(count)) / per }, nil)
+		}
+	}
+	columns := map[string]func(draw) arrow.Array{
+		"shipdate": uniform(arrow.FixedWidthTypes.Date32, firstDay, days, 1),
+		"quantity": uniform(f64, 1, 50, 1), "price": uniform(f64, 90_000, 10_400_000, 100),
+		"discount": uniform(f64, 0, 11, 100), "tax": uniform(f64, 0, 9, 100), "store": uniform(i32, 0, 100, 1),
+		"flag": func(d draw) arrow.Array { return flags(d, "ANR") }, "status": func(d draw) arrow.Array { return flags(d, "FO") },
+		"customer": func(d draw) arrow.Array { // scattered, so that they must be hashed
+			return build(i64, d.rows, func(int) float64 { return float64(uint64(d.IntN(groups)) * 0x9E3779B97F4A7C15 % (1 << 52)) }, nil)
+		},
+	}
+	add := func(names string, q Query) {
+		cases = append(cases, Case{Pipeline, q.Name, rows, func() Input {
+			q := q
+			q.Table = drawTable(rows, strings.Fields(names), columns)
+			return Input{Op: Pipeline, Query: &q}
+		}})
+	}
+	add("shipdate discount quantity price", Query{
+		Name:       "q6",
+		Filter:     `shipdate >= date("1994-01-01") && shipdate < date("1995-01-01") && discount >= 0.05 && discount <= 0.07 && quantity < 24`,
+		Aggregates: "sum(price * discount)",
+		SQL: `SELECT sum(price * discount) FROM t WHERE shipdate >= DATE '1994-01-01' AND shipdate < DATE '1995-01-01'
+			AND discount >= 0.05 AND discount <= 0.07 AND quantity < 24`,
+	})
+	add("shipdate flag status quantity price discount tax", Query{
+		Name: "q1", Filter: `shipdate <= date("1998-09-02")`, Keys: "flag, status",
+		Aggregates: "sum(quantity), sum(price), sum(price*(1-discount)), sum(price*(1-discount)*(1+tax)), mean(quantity), mean(price), mean(discount), count()",
+		SQL: `SELECT flag, status, sum(quantity) AS a, sum(price) AS b, sum(price*(1-discount)) AS c, sum(price*(1-discount)*(1+tax)) AS d,
+			avg(quantity) AS e, avg(price) AS f, avg(discount) AS g, count(*) AS h FROM t WHERE shipdate <= DATE '1998-09-02' GROUP BY flag, status`,
+	})
+	add("quantity store price", Query{
+		Name: "mean by 100 keys", Filter: "quantity > 25", Keys: "store", Aggregates: "mean(price)",
+		SQL: "SELECT store, avg(price) FROM t WHERE quantity > 25 GROUP BY store",
+	})
+	add("customer price", Query{
+		Name: "sum by a million keys", Keys: "customer", Aggregates: "sum(price)",
+		SQL: "SELECT customer, sum(price) FROM t GROUP BY customer",
+	})
+	return cases
+}
+
+func drawTable(rows int, names []string, columns map[string]func(draw) arrow.Array) arrow.RecordBatch {
+	fields, arrays := make([]arrow.Field, len(names)), make([]arrow.Array, len(names))
+	var drawing sync.WaitGroup
+	for i, name := range names {
+		drawing.Go(func() {
+			arrays[i] = columns[name](draw{Rand: rand.New(rand.NewPCG(uint64(i), 2)), rows: rows})
+			fields[i] = arrow.Field{Name: name, Type: arrays[i].DataType()}
+		})
+	}
+	drawing.Wait()
+	return array.NewRecordBatch(arrow.NewSchema(fields, nil), arrays, int64(rows))
+}
+
+// flags returns strings of one letter each.
+func (d draw) flags(choices string) arrow.Array {
+	offsets := buildNumbers[int32](d.rows+1, func(row int) float64 { return float64(row) })
+	contents := buildNumbers[uint8](d.rows, func(int) float64 { return float64(choices[d.IntN(len(choices))]) })
+	return array.MakeFromData(array.NewData(text, d.rows, []*memory.Buffer{nil, offsets, contents}, nil, 0, 0))
+}
+
+func (d draw) encodedFlags(choices string) arrow.Array {
+	values := array.NewStringBuilder(inputs)
+	values.AppendValues(strings.Split(choices, ""), nil)
+	dtype := &arrow.DictionaryType{IndexType: i32, ValueType: text}
+	return array.NewDictionaryArray(dtype, d.wholeNumbers(i32, 0, len(choices)), values.NewArray())
+}
+
+// queryCall builds the pipeline for each call, as the peers parse their SQL.
+func queryCall(ctx context.Context, q *Query, table volley.Data) Call {
+	return func() (any, error) { return q.On(table).Collect(ctx) }
+}
+
+// structOf returns a table's rows as one array.
+func structOf(table arrow.Table) (arrow.Array, error) {
+	var columns []arrow.Array
+	for i := range int(table.NumCols()) {
+		none := array.MakeArrayOfNull(inputs, table.Column(i).DataType(), 0)
+		joined, err := array.Concatenate(append([]arrow.Array{none}, table.Column(i).Data().Chunks()...), inputs)
+		if err != nil {
+			return nil, err
+		}
+		columns = append(columns, joined)
+	}
+	return array.NewStructArrayWithFields(columns, table.Schema().Fields())
+}
+
+// agreeOnQuery matches groups by their keys, since peers keep no order. The
+// queries' values are positive, so a float's own size bounds its rounding error.
+func agreeOnQuery(q *Query, got, want arrow.Array) error {
+	columnsOf := func(answer arrow.Array) (columns []arrow.Array) {
+		rows, ok := answer.(*array.Struct)
+		if !ok {
+			return []arrow.Array{answer}
+		}
+		for i := range rows.NumField() {
+			columns = append(columns, rows.Field(i))
+		}
+		return columns
+	}
+	gots, wants, keys := columnsOf(got), columnsOf(want), len(q.keys())
+	if len(gots) != len(wants) {
+		return fmt.Errorf("it has %d columns, not %d", len(gots), len(wants))
+	}
+	keyOf := func(columns []arrow.Array, row int) (key string) {
+		for _, col := range columns[:keys] {
+			key += col.ValueStr(row) + ","
+		}
+		return key
+	}
+	unmatched := make(map[string]int, want.Len())
+	for row := range want.Len() {
+		unmatched[keyOf(wants, row)] = row
+	}
+	for row := range got.Len() {
+		key := keyOf(gots, row)
+		match, ok := unmatched[key]
+		if delete(unmatched, key); !ok {
+			return fmt.Errorf("it has another group %s", key)
+		}
+		for i := keys; i < len(gots); i++ {
+			if a, b := gots[i].ValueStr(row), wants[i].ValueStr(match); a != b && !(arrow.IsFloating(wants[i].DataType().ID()) && areClose(a, b)) {
+				return fmt.Errorf("column %d of group %s is %s, not %s", i, key, a, b)
+			}
+		}
+	}
+	return nil
+}
+
+func areClose(a, b string) bool {
+	x, xErr := strconv.ParseFloat(a, 64)
+	y, yErr := strconv.ParseFloat(b, 64)
+	return xErr == nil && yErr == nil && math.Abs(x-y) <= 1e-9*math.Abs(y)
+}
