@@ -66,6 +66,43 @@ func TestPythonPeersAgreeOnGeneratedCases(t *testing.T) {
 	}
 }
 
+func TestPipelinesAgreeWithDuckDBAndPolars(t *testing.T) {
+	python, err := StartPipelinePython(t.Context(), sample.Python(t), 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	race := Race{Subject: Volley(""), Peers: python.Contestants(), CheckOnly: true}
+	report, err := race.Run(t.Context(), append(GeneratedPipelines(300_001), GeneratedPipelinesForGPU(5000)...))
+	if err = errors.Join(err, python.Close()); err != nil {
+		t.Fatal(err)
+	}
+	for _, c := range report.Cases {
+		for _, timing := range c.Timings {
+			if !timing.Checked || timing.Disagrees != "" {
+				t.Errorf("%s: %+v", c.Name, timing)
+			}
+		}
+	}
+}
+
+func TestAWrongGroupIsCaught(t *testing.T) {
+	in := GeneratedPipelines(1000)[2].Make()
+	answer := func(filter, aggregates string) arrow.Array {
+		q := *in.Query
+		q.Filter, q.Aggregates = filter, aggregates
+		entry, err := Volley("").Prepare(t.Context(), Input{Op: Pipeline, Query: &q})
+		if err != nil {
+			t.Fatal(err)
+		}
+		return entry.Answer
+	}
+	want := answer("store != 7", "mean(price)")
+	if agree(in, answer("store != 7", "sum(price)/count()"), want) != nil ||
+		agree(in, answer("store != 8", "mean(price)"), want) == nil || agree(in, answer("store != 7", "mean(price+0.01)"), want) == nil {
+		t.Error("only the same groups, with the same values, should agree")
+	}
+}
+
 // scripted gives a fixed answer in a fixed time, and logs its turns.
 type scripted struct {
 	name, lessWork string

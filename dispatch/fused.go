@@ -64,6 +64,7 @@ func (w *Worker) Close() {
 	for _, h := range w.holders {
 		h.end()
 	}
+	w.free()
 	w.c.end()
 }
 

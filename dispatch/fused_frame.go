@@ -65,7 +65,8 @@ func (f *frame) keep(mask []byte) {
 // cache lines alone, beats streaming through a column.
 func (f *frame) isSparse() bool { return f.survivors*sparseRatio < f.rows }
 
-const sparseRatio = 12
+// A fetched line costs about three streamed ones, and holds eight wide values.
+const sparseRatio = 32
 
 func (f *frame) compact() {
 	if f.live == nil {

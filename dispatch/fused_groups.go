@@ -73,6 +73,19 @@ func (w *Worker) grow(groups int) {
 	}
 }
 
+func (g *grouping) free() {
+	pool.Recycle(g.firsts)
+	for _, l := range g.levels {
+		if l.key.values.Free(); l.pairs != nil {
+			l.pairs.Free()
+		}
+	}
+	for _, m := range g.measures {
+		pool.Recycle(m.totals)
+		pool.Recycle(m.decimals)
+	}
+}
+
 // Bytes returns the memory that the worker's groups take.
 func (w *Worker) Bytes() int64 {
 	bytes := 8 * int64(cap(w.firsts))

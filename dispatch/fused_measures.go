@@ -12,6 +12,7 @@ import (
 	"github.com/volley/volley/internal/program"
 	"github.com/volley/volley/internal/view"
 	"github.com/volley/volley/kernels"
+	"github.com/volley/volley/kernels/prefetch"
 )
 
 // A tally is how a measure keeps its state. gpu/cuda/totals.cuh has the first four.
@@ -133,7 +134,7 @@ func (m *measure) addMasked(w *Worker, group int, mask []byte, count int) error 
 // addEach adds each row to its group.
 func (m *measure) addEach(w *Worker, groups []uint32) error {
 	if m.tally == tallyRows {
-		kernels.CountEach(m.totals, groups)
+		m.inCache(groups, func(start, end int) { kernels.CountEach(m.totals, groups[start:end]) })
 		return nil
 	}
 	c, col := w.c, &m.arg.column
@@ -154,17 +155,32 @@ func (m *measure) addEach(w *Worker, groups []uint32) error {
 	if valid != nil {
 		groups, values = filtered(c, groups, valid), filtered(c, values, valid)
 	}
-	switch kind := m.wideKind(); {
-	case m.tally == tallyExtremes:
-		kernels.ExtremeOfEach(m.totals, groups, values, kind, m.greatest)
-	case kind == kernels.Float64:
-		kernels.SumEachFloat(m.totals, groups, view.As[float64](view.Bytes(values)))
-	case kind == kernels.Int64:
-		kernels.SumEachInteger(m.totals, groups, view.As[int64](view.Bytes(values)))
-	default:
-		kernels.SumEachInteger(m.totals, groups, values)
-	}
+	m.inCache(groups, func(start, end int) {
+		switch kind, groups, values := m.wideKind(), groups[start:end], values[start:end]; {
+		case m.tally == tallyExtremes:
+			kernels.ExtremeOfEach(m.totals, groups, values, kind, m.greatest)
+		case kind == kernels.Float64:
+			kernels.SumEachFloat(m.totals, groups, view.As[float64](view.Bytes(values)))
+		case kind == kernels.Int64:
+			kernels.SumEachInteger(m.totals, groups, view.As[int64](view.Bytes(values)))
+		default:
+			kernels.SumEachInteger(m.totals, groups, values)
+		}
+	})
 	return nil
+}
+
+// inCache visits ranges of rows, once their groups' totals are in cache.
+func (m *measure) inCache(groups []uint32, visit func(start, end int)) {
+	const cachedTotals = 1 << 15
+	if len(m.totals) <= cachedTotals {
+		visit(0, len(groups))
+		return
+	}
+	for start := 0; start < len(groups); start += prefetch.Rows {
+		prefetch.Ahead(m.totals, groups, start)
+		visit(start, min(start+prefetch.Rows, len(groups)))
+	}
 }
 
 // filtered returns the values that mask keeps, in scratch.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/volley/volley/dispatch"
 	"github.com/volley/volley/internal/device"
+	"github.com/volley/volley/internal/program"
 )
 
 // place says where each step runs, and adds the transfers. Host data goes up before
@@ -30,15 +31,21 @@ func (p *plan) place(resident, useGPU, endOnGPU bool) {
 	}
 	for _, s := range p.steps[1:] {
 		if onGPU || useGPU && s.computes() {
-			switch lacks := s.lacksOnGPU(isOneBatch); {
-			case lacks != "" && onGPU:
-				move(false, "a GPU lacks "+lacks)
-			case lacks != "":
-				s.note = "a GPU lacks " + lacks
-			case !onGPU:
+			lacks, first := s.lacksOnGPU(isOneBatch), s
+			if lacks != "" {
+				first = s.splitFilters()
+			}
+			if first != nil && !onGPU {
 				move(true, "")
 			}
-			useGPU = false
+			if first != nil && first != s {
+				first.onGPU, placed = true, append(placed, first)
+			}
+			if useGPU = false; lacks != "" && onGPU {
+				move(false, "a GPU lacks "+lacks)
+			} else if lacks != "" {
+				s.note = "a GPU lacks " + lacks
+			}
 		}
 		s.onGPU, placed = onGPU, append(placed, s)
 		if s.program != nil && s.program.Aggregates {
@@ -69,4 +76,33 @@ func (s *step) lacksOnGPU(isOneBatch bool) string {
 		return cmp.Or(column, dispatch.LacksOnGPU(s.program))
 	}
 	return ""
+}
+
+// splitFilters moves as many leading filters as a GPU has into a step of their own, so
+// that fewer rows come down. It returns nil if there are none.
+func (s *step) splitFilters() *step {
+	if s.kind != fusedStep {
+		return nil
+	}
+	first := &step{kind: fusedStep, in: s.in, out: s.in, gives: s.needs, needs: s.needs, apply: s.apply, program: new(program.Program)}
+	filters, moved := s.program.Filters, 0
+	for ; moved < len(filters); moved++ {
+		if first.program.Filters = filters[:moved+1]; first.lacksOnGPU(false) != "" {
+			break
+		}
+		first.stages = append(first.stages, "filter "+filters[moved].Text.String())
+	}
+	if moved == 0 {
+		return nil
+	}
+	s.program.Filters = filters[moved:]
+	s.findInputs()
+	first.gives, first.program.Filters, first.program.Columns = s.needs, filters[:moved], picked(newScope(s.in).nodes, s.needs)
+	first.findInputs()
+	for stage, filtersSoFar := range slices.Backward(s.filtersAfter) {
+		if filtersSoFar > 0 && filtersSoFar <= moved {
+			s.stages = slices.Delete(s.stages, stage, stage+1)
+		}
+	}
+	return first
 }

@@ -29,6 +29,8 @@ type step struct {
 	program *program.Program // of a fused step; until pruned, it has a column for each of out
 	apply   func(r *run, s *step, in stream) stream
 
+	filtersAfter []int // for each stage that is a filter, the program's filters up to its last; else zero
+
 	onGPU bool
 	note  string
 
@@ -95,7 +97,7 @@ func (pl *planner) fuse(stage string) *scope {
 		pl.open = pl.add(fusedStep, nil, runFused)
 		pl.open.program, pl.scope = new(program.Program), newScope(pl.open.in)
 	}
-	pl.open.stages = append(pl.open.stages, stage)
+	pl.open.stages, pl.open.filtersAfter = append(pl.open.stages, stage), append(pl.open.filtersAfter, 0)
 	return pl.scope
 }
 
@@ -143,6 +145,7 @@ func (pl *planner) filter(predicate Expr) error {
 			return fmt.Errorf("%w: %s is %s, not boolean", arrow.ErrType, e, n.Type)
 		}
 		pl.open.program.Filters = append(pl.open.program.Filters, n)
+		pl.open.filtersAfter[len(pl.open.stages)-1] = len(pl.open.program.Filters)
 		return nil
 	}
 	return add(predicate)
@@ -212,17 +215,17 @@ func prune(steps []*step) {
 		case mapStep:
 			s.needs = numbers(len(s.in))
 		case fusedStep:
-			s.pruneProgram()
+			if !s.program.Aggregates {
+				s.program.Columns = picked(s.program.Columns, s.gives)
+			}
+			s.findInputs()
 		}
 		wanted = s.needs
 	}
 }
 
-func (s *step) pruneProgram() {
+func (s *step) findInputs() {
 	p := s.program
-	if !p.Aggregates {
-		p.Columns = picked(p.Columns, s.gives)
-	}
 	s.needs, p.Inputs = nil, map[int]int{}
 	p.Walk(func(n *program.Node) {
 		if n.Op == program.Input {
@@ -230,6 +233,7 @@ func (s *step) pruneProgram() {
 		}
 	})
 	slices.Sort(s.needs)
+	s.needs = slices.Compact(s.needs)
 	for place, number := range s.needs {
 		p.Inputs[number] = place
 	}

@@ -250,7 +250,7 @@ struct Machine {
   }
 };
 
-KERNEL fused_program(const Instruction* program, int64 length, int64 rows, uint64* saved, uint64* fault) {
+extern "C" __global__ void __launch_bounds__(THREADS, 2) fused_program(const Instruction* program, int64 length, int64 rows, uint64* saved, uint64* fault) {
   Machine m{};
   m.rows = rows, m.saved = saved + threadInGrid(), m.fault = fault;
   for (int64 first = threadInGrid() / 32 * WARP_ROWS; first < rows; first += threadsInGrid() * R) {

@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/volley/volley/internal/pool"
+	"github.com/volley/volley/kernels/prefetch"
 )
 
 // A Table numbers 64-bit keys in order of first appearance. Keys that lie close
@@ -20,12 +21,19 @@ type Table struct {
 	direct []uint32 // by key - base
 	base   uint64
 	slots  []slot // a power of two, with linear probing
+	starts uint32 // a mask of the slots where a probe may start
 }
 
 type slot struct {
 	key    uint64
 	number uint32
 }
+
+// Beyond cachedSlots, a probe starts at the first of the slots in a cache line.
+const cachedSlots, lineSlots = 1 << 15, 4
+
+// start returns where to probe for a key.
+func (t *Table) start(key uint64) uint32 { return uint32(hash(key, seed)) & t.starts }
 
 // seed keeps any one set of keys from always colliding.
 var seed = rand.Uint64()
@@ -37,7 +45,19 @@ func hash(key, seed uint64) uint64 {
 
 // Bytes returns the memory that the table holds.
 func (t *Table) Bytes() int64 {
-	return 8*int64(cap(t.Keys)) + 4*int64(len(t.direct)) + 16*int64(len(t.slots))
+	return 8*int64(cap(t.Keys)) + 4*int64(cap(t.direct)) + 16*int64(len(t.slots))
+}
+
+// Free gives the table's memory back. Nothing may use it afterwards.
+func (t *Table) Free() {
+	t.dropIndex()
+	pool.Recycle(t.Keys)
+}
+
+func (t *Table) dropIndex() {
+	pool.Recycle(t.direct)
+	pool.Recycle(t.slots)
+	t.direct, t.slots = nil, nil
 }
 
 // Null returns the number that stands for null, which it adds if need be.
@@ -53,7 +73,6 @@ func (t *Table) IsNull(number uint32) bool { return number+1 == t.null }
 
 // Find stores the number of each key.
 func (t *Table) Find(numbers []uint32, keys []uint64) {
-	const cachedSlots = 1 << 15
 	for len(keys) > 0 {
 		var done int
 		switch {
@@ -106,38 +125,57 @@ func probe(slots []slot, key, at uint64) *slot {
 	}
 }
 
-// findInMemory looks at each key's first slot without a branch, so that the cache
-// misses overlap. Then it probes for the keys that were not there.
+// placed returns where to probe for each of the first keys, as many as room holds.
+func (t *Table) placed(room *[1024]uint32, keys []uint64) []uint32 {
+	places := room[:min(len(keys), len(room))]
+	for i := range places {
+		places[i] = t.start(keys[i])
+	}
+	return places
+}
+
+// findInMemory first looks only in each key's own cache line, without a branch: nearly
+// all keys are there, but where in it cannot be predicted.
 func (t *Table) findInMemory(numbers []uint32, keys []uint64) int {
-	var places [512]uint32
-	var missed [len(places)]uint16
-	keys = keys[:min(len(keys), len(places))]
-	numbers, slots, seed := numbers[:len(keys)], t.slots, seed
-	for i, key := range keys {
-		places[i] = uint32(hash(key, seed)) & uint32(len(slots)-1)
+	var room [1024]uint32
+	places := t.placed(&room, keys)
+	for start := 0; start < len(places); start += prefetch.Rows {
+		prefetch.Ahead(t.slots, places, start)
+		findInLines(numbers[start:], keys[start:], places[start:min(start+prefetch.Rows, len(places))], t.slots)
 	}
-	for i, key := range keys {
-		s := slots[places[i]]
-		if s.key != key {
-			s.number = 0
-		}
-		numbers[i] = s.number - 1
-	}
+	var missed, nextLines [len(room)]uint32
 	misses := 0
-	for i, number := range numbers {
-		missed[misses&(len(missed)-1)] = uint16(i)
+	for i, number := range numbers[:len(places)] {
+		missed[misses%len(room)], nextLines[misses%len(room)] = uint32(i), places[i]+lineSlots
 		misses += int((uint64(number) + 1) >> 32)
 	}
-	for _, i := range missed[:misses] {
-		numbers[i] = t.FindOne(keys[i])
+	for i, row := range missed[:misses] {
+		if i%prefetch.Rows == 0 {
+			prefetch.Ahead(t.slots, nextLines[:misses], i)
+		}
+		numbers[row] = t.FindOne(keys[row])
 	}
-	return len(keys)
+	return len(places)
+}
+
+func findInLines(numbers []uint32, keys []uint64, places []uint32, slots []slot) {
+	numbers, keys = numbers[:len(places)], keys[:len(places)]
+	for i, place := range places {
+		key, line := keys[i], (*[lineSlots]slot)(slots[place:int(place)+lineSlots])
+		numbers[i] = (line[0].numberOf(key) | line[1].numberOf(key) | line[2].numberOf(key) | line[3].numberOf(key)) - 1
+	}
+}
+
+// numberOf returns zero if the slot has another key.
+func (s *slot) numberOf(key uint64) uint32 {
+	_, same := bits.Sub64(s.key^key, 1, 0)
+	return s.number & -uint32(same)
 }
 
 // FindOne is Find for one key.
 func (t *Table) FindOne(key uint64) uint32 {
 	if t.slots != nil {
-		s := probe(t.slots, key, hash(key, seed))
+		s := probe(t.slots, key, uint64(t.start(key)))
 		if s.number != 0 {
 			return s.number - 1
 		}
@@ -185,20 +223,38 @@ func (t *Table) rebuild() {
 	for size < 2*(len(t.Keys)-1)*sparseness(size) {
 		size *= 2
 	}
-	t.direct, t.slots = nil, nil
+	t.dropIndex()
 	if span < max(1<<13, 8*uint64(len(t.Keys))) {
-		margin := span/2 + 16
-		t.direct, t.base = pool.Grown([]uint32(nil), int(span+2*margin)), uint64(t.least)-margin
+		t.indexDirectly(span)
 	} else {
-		t.slots = pool.Grown([]slot(nil), size)
+		t.indexByHash(size)
 	}
+}
+
+func (t *Table) indexDirectly(span uint64) {
+	margin := span/2 + 16
+	t.direct, t.base = pool.Grown([]uint32(nil), int(span+2*margin)), uint64(t.least)-margin
 	for i, key := range t.Keys {
-		switch number := uint32(i + 1); {
-		case number == t.null:
-		case t.direct != nil:
-			t.direct[key-t.base] = number
-		default:
-			*probe(t.slots, key, hash(key, seed)) = slot{key, number}
+		if !t.IsNull(uint32(i)) {
+			t.direct[key-t.base] = uint32(i + 1)
+		}
+	}
+}
+
+func (t *Table) indexByHash(size int) {
+	if t.slots, t.starts = pool.Grown([]slot(nil), size), uint32(size-1); size > cachedSlots {
+		t.starts &^= lineSlots - 1
+	}
+	var room [1024]uint32
+	for first := 0; first < len(t.Keys); first += len(room) {
+		places := t.placed(&room, t.Keys[first:])
+		for i, place := range places {
+			if i%prefetch.Rows == 0 {
+				prefetch.Ahead(t.slots, places, i)
+			}
+			if key := t.Keys[first+i]; !t.IsNull(uint32(first + i)) {
+				*probe(t.slots, key, uint64(place)) = slot{key, uint32(first + i + 1)}
+			}
 		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"hash/maphash"
+	"unsafe"
 
 	"github.com/volley/volley/internal/pool"
 	"github.com/volley/volley/internal/view"
@@ -33,20 +34,34 @@ var hashText = func(text []byte) uint64 { return maphash.Bytes(textSeed, text) }
 // Bytes returns the memory that the table holds.
 func (t *Texts) Bytes() int64 { return t.Table.Bytes() + 16*int64(cap(t.spans)) + int64(cap(t.long)) }
 
+// Free gives the table's memory back. Nothing may use it afterwards.
+func (t *Texts) Free() {
+	t.Table.Free()
+	pool.Recycle(t.spans)
+	pool.Recycle(t.long)
+}
+
 // shortKey takes eight bytes from the start of a short text.
-func shortKey(word, length uint64) uint64 { return word&(1<<(8*length&63)-1) | length<<(8*shortBytes) }
+func shortKey(word, length uint64) uint64 { return word&firstBytes[length%8] | length<<(8*shortBytes) }
+
+// firstBytes is quicker than a shift by a variable, which baseline amd64 does badly.
+var firstBytes = [8]uint64{0, 1<<8 - 1, 1<<16 - 1, 1<<24 - 1, 1<<32 - 1, 1<<40 - 1, 1<<48 - 1, 1<<56 - 1}
 
 // ShortKeys stores the keys of the picked rows of a string column, and stops at one
 // that is not short, is malformed, or is near the end of the text.
 func ShortKeys[O kernels.Offset](keys []uint64, offsets []O, text []byte, picks []uint32) int {
-	keys = keys[:len(picks)]
-	last := int64(len(text)) - 8
+	if len(text) < 8 {
+		return 0
+	}
+	keys, starts, ends := keys[:len(picks)], offsets[:len(offsets)-1], offsets[1:]
+	base, last := unsafe.Pointer(&text[0]), uint64(len(text)-8)
 	for i, row := range picks {
-		end, start := uint64(offsets[row+1]), uint64(offsets[row])
-		if end-start > shortBytes || last < 0 || start > uint64(last) {
+		start := uint64(starts[row])
+		length := uint64(ends[:len(starts)][row]) - start
+		if length > shortBytes || start > last {
 			return i
 		}
-		keys[i] = shortKey(binary.LittleEndian.Uint64(text[start:start+8]), end-start)
+		keys[i] = shortKey(binary.LittleEndian.Uint64((*[8]byte)(unsafe.Add(base, start))[:]), length)
 	}
 	return len(picks)
 }
