@@ -251,11 +251,13 @@ func (o *oracle) textsOf(col volley.Column) (texts []string) {
 		if encoded, ok := chunk.DataType().(*arrow.DictionaryType); ok {
 			plain, err := volley.Cast(o.plain, chunk, encoded.ValueType)
 			o.ok(err)
+			defer plain.Release()
 			chunk = plain.(arrow.Array)
 		}
 		if _, ok := chunk.DataType().(arrow.TemporalWithUnit); ok || chunk.DataType().ID() == arrow.DATE32 {
 			ticks, err := volley.Cast(o.plain, chunk, arrow.PrimitiveTypes.Int64)
 			o.ok(err)
+			defer ticks.Release()
 			chunk = ticks.(arrow.Array)
 		}
 		for row := range chunk.Len() {
