@@ -11,6 +11,7 @@ import (
 	"github.com/volley/volley/internal/data"
 	"github.com/volley/volley/internal/device"
 	"github.com/volley/volley/internal/driver"
+	"github.com/volley/volley/internal/mapping"
 	"github.com/volley/volley/internal/pool"
 	"github.com/volley/volley/kernels"
 )
@@ -129,7 +130,7 @@ func (c *call) end() {
 		c.operands[i].dtype, c.operands[i].bytes, c.rowSlices[i] = nil, nil, emptied(c.rowSlices[i])
 	}
 	c.owned, c.results, c.outputs = emptied(c.owned), emptied(c.results), emptied(c.outputs)
-	c.settings, c.mem, c.opened, c.used, c.offsets = settings{}, nil, 0, 0, c.offsets[:0]
+	c.settings, c.mem, c.opened, c.used, c.offsets, c.depth = settings{}, nil, 0, 0, c.offsets[:0], 0
 	calls.Put(c)
 }
 
@@ -152,7 +153,11 @@ func do[T any](ctx context.Context, name string, operation func(c *call) (T, err
 		if c.name = name; retry {
 			c.placement = onCPU
 		}
-		result, err = operation(c)
+		if mapping.Any() {
+			err = mapping.Guard(func() (err error) { result, err = operation(c); return err })
+		} else {
+			result, err = operation(c)
+		}
 		again := c.route.finish(err)
 		if c.end(); !again {
 			return result, named(name, err)

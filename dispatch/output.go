@@ -8,6 +8,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/volley/volley/internal/data"
+	"github.com/volley/volley/internal/mapping"
 	"github.com/volley/volley/internal/pool"
 	"github.com/volley/volley/kernels"
 )
@@ -143,7 +144,7 @@ func (c *call) arrayOf(d arrow.ArrayData, err error) (result arrow.Array, _ erro
 func recovering(dtype arrow.DataType, check func() error) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			err = malformed(dtype, "%v", cause)
+			err = cmp.Or(mapping.Explain(cause), malformed(dtype, "%v", cause))
 		}
 	}()
 	return check()

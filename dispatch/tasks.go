@@ -5,6 +5,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/volley/volley/internal/mapping"
 	"github.com/volley/volley/kernels"
 )
 
@@ -100,7 +101,7 @@ func (w *crew) work() {
 		if task < w.failedAt.Load() {
 			err := w.ctx.Err()
 			if c.used = 0; err == nil {
-				err = w.job.run(c, int(task))
+				err = mapping.Guard(func() error { return w.job.run(c, int(task)) })
 			}
 			if err != nil {
 				w.fail(task, err)

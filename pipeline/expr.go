@@ -117,6 +117,14 @@ func (e Expr) Name() string {
 	return e.String()
 }
 
+// Columns returns the name of each column that the expression uses.
+func (e Expr) Columns() []string {
+	if e.kind == columnExpr {
+		return []string{e.name}
+	}
+	return slices.Concat(mapped(e.args, Expr.Columns)...)
+}
+
 func (e Expr) binary(op token.Token, other any) Expr {
 	return Expr{kind: operatorExpr, token: op}.of(e, Lit(other))
 }

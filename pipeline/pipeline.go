@@ -18,6 +18,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"sync/atomic"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -50,7 +51,7 @@ type stage struct {
 	add  func(*planner) error
 }
 
-// From starts a pipeline on an array.RecordReader, an arrow.Table, an
+// From starts a pipeline on a [Scanner], an array.RecordReader, an arrow.Table, an
 // arrow.RecordBatch or a *gpu.Batch. A reader can be run through only once.
 func From(data volley.Data) *Pipeline {
 	return &Pipeline{source: newSource(data), memoryLimit: DefaultMemoryLimit}
@@ -144,8 +145,8 @@ func (p *Pipeline) Schema() (*arrow.Schema, error) {
 }
 
 func named(err error) error {
-	if err == nil {
-		return nil
+	if err == nil || strings.HasPrefix(err.Error(), "volley: ") {
+		return err
 	}
 	return fmt.Errorf("volley: pipeline: %w", err)
 }

@@ -63,6 +63,8 @@ type planner struct {
 	open  *step
 	scope *scope
 
+	doubts map[string]error // of the source's columns, by name; see Scanner
+
 	aggregation *aggregation // if the last stage was one
 }
 
@@ -76,6 +78,12 @@ func (p *Pipeline) plan() (*plan, error) {
 		return nil, invalid("the memory limit must be positive, not %d", p.memoryLimit)
 	}
 	pl := &planner{metadata: p.source.schema.Metadata()}
+	if doubter, ok := p.source.data.(interface{ Doubt(int) error }); ok {
+		pl.doubts = map[string]error{}
+		for i, field := range p.source.schema.Fields() {
+			pl.doubts[field.Name] = doubter.Doubt(i)
+		}
+	}
 	pl.steps = []*step{{kind: readStep, out: p.source.schema.Fields(), apply: p.source.read}}
 	for _, s := range p.stages {
 		if s.name != "partial" {
@@ -96,6 +104,11 @@ func (pl *planner) fuse(stage string) *scope {
 	if pl.open == nil {
 		pl.open = pl.add(fusedStep, nil, runFused)
 		pl.open.program, pl.scope = new(program.Program), newScope(pl.open.in)
+		for i, field := range pl.open.in {
+			if doubt := pl.doubts[field.Name]; doubt != nil && field.Type.ID() == arrow.STRING {
+				pl.scope.doubts[pl.scope.nodes[i]] = doubt
+			}
+		}
 	}
 	pl.open.stages, pl.open.filtersAfter = append(pl.open.stages, stage), append(pl.open.filtersAfter, 0)
 	return pl.scope

@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -70,7 +71,7 @@ func (a *aggregation) addCall(s *scope, call Expr, name string) error {
 		return err
 	}
 	dtype, err := dispatch.FoldType(folds[call.name], n.Type)
-	if err != nil {
+	if err = cmp.Or(s.doubts[n], err); err != nil {
 		return fmt.Errorf("%s: %w", call, err)
 	}
 	switch r.Measure = a.measure(folds[call.name], n); call.name {

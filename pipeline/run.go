@@ -1,7 +1,6 @@
 package pipeline
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,6 +15,7 @@ import (
 	"github.com/volley/volley/gpu"
 	"github.com/volley/volley/internal/data"
 	"github.com/volley/volley/internal/device"
+	"github.com/volley/volley/internal/mapping"
 	"github.com/volley/volley/internal/program"
 )
 
@@ -28,6 +28,7 @@ type run struct {
 	cpu      dispatch.Backend // that serves those
 	device   *device.Device   // of a resident source; otherwise the context chooses
 	threads  int
+	scanned  array.RecordReader // of a Scanner, which the run releases
 }
 
 func (p *Pipeline) prepare(ctx context.Context, endOnGPU bool) (*run, error) {
@@ -65,7 +66,21 @@ func (r *run) execute(emit func(program.Batch) error) error {
 		last = s.counted(s.apply(r, s, last))
 	}
 	started := time.Now()
-	err := recovering(func() error { return cmp.Or(r.ctx.Err(), last(emit)) })
+	err := recovering(func() error {
+		if err := r.ctx.Err(); err != nil {
+			return err
+		}
+		defer func() {
+			if r.scanned != nil {
+				r.scanned.Release()
+			}
+		}()
+		err := last(emit)
+		if r.scanned != nil && err == nil {
+			return r.scanned.Err()
+		}
+		return err
+	})
 	if err == nil {
 		r.pipeline.lastRun.Store(r.explain(max(time.Since(started), 1)))
 	}
@@ -110,7 +125,7 @@ func recovering(work func() error) (err error) {
 			err = &PanicError{value, debug.Stack()}
 		}
 	}()
-	return work()
+	return mapping.Guard(work)
 }
 
 // handOn emits a batch that the caller has just made, and releases it.

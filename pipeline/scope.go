@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"fmt"
 	"go/token"
 	"slices"
@@ -19,6 +20,7 @@ type scope struct {
 	nodes  []*program.Node // of each field
 	places map[string]int  // of each name among the fields; negative if it has several
 
+	doubts map[*program.Node]error
 	known  map[nodeKey]*program.Node
 	guards map[program.Guard]*program.Guard
 }
@@ -31,7 +33,7 @@ type nodeKey struct {
 }
 
 func newScope(fields []arrow.Field) *scope {
-	s := &scope{known: map[nodeKey]*program.Node{}, guards: map[program.Guard]*program.Guard{}}
+	s := &scope{doubts: map[*program.Node]error{}, known: map[nodeKey]*program.Node{}, guards: map[program.Guard]*program.Guard{}}
 	nodes := make([]*program.Node, len(fields))
 	for i, field := range fields {
 		nodes[i] = &program.Node{Op: program.Input, Detail: i, Type: field.Type, Text: Col(field.Name)}
@@ -214,8 +216,11 @@ func (s *scope) typed(n *program.Node, identity any) (_ *program.Node, err error
 	if n.Op == program.Cast && arrow.TypeEqual(n.Args[0].Type, n.Type) {
 		return n.Args[0], nil
 	}
-	if err := dispatch.ResolveType(n); err != nil {
-		return nil, withLiteralHint(n, err)
+	err = dispatch.ResolveType(n)
+	if op, compares := n.Detail.(dispatch.Comparison); err != nil || compares && op != dispatch.Equal && op != dispatch.NotEqual {
+		if err = cmp.Or(s.doubts[n.Args[0]], s.doubts[n.Args[len(n.Args)-1]], withLiteralHint(n, err)); err != nil {
+			return nil, err
+		}
 	}
 	if layout, _ := data.LayoutOf(n.Type); !isConstant || layout == data.LayoutOther || n.Type.ID() == arrow.FLOAT16 || n.Type.ID() == arrow.EXTENSION {
 		return s.intern(n, identity), nil
@@ -228,7 +233,7 @@ func (s *scope) typed(n *program.Node, identity any) (_ *program.Node, err error
 func withLiteralHint(n *program.Node, err error) error {
 	for i, arg := range n.Args {
 		text, isText := arg.Detail.(string)
-		if other := n.Args[len(n.Args)-1-i].Type; isText && other != nil {
+		if other := n.Args[len(n.Args)-1-i].Type; isText && other != nil && err != nil {
 			function := map[arrow.Type]string{
 				arrow.DATE32: "date", arrow.DATE64: "date", arrow.TIMESTAMP: "timestamp", arrow.TIME32: "time", arrow.TIME64: "time", arrow.DURATION: "duration",
 			}[other.ID()]

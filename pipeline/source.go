@@ -26,7 +26,7 @@ type source struct {
 func newSource(d data.Data) *source {
 	s := &source{data: d}
 	switch d.(type) {
-	case array.RecordReader, arrow.Table, arrow.RecordBatch, *gpu.Batch:
+	case Scanner, array.RecordReader, arrow.Table, arrow.RecordBatch, *gpu.Batch:
 		if !data.IsNil(d) {
 			s.schema = d.(interface{ Schema() *arrow.Schema }).Schema()
 		}
@@ -49,24 +49,26 @@ func (src *source) read(r *run, s *step, _ stream) stream {
 				b.Columns = append(b.Columns, d.Column(number))
 			}
 			return emit(b)
+		case Scanner:
+			return src.scan(r, s, d, emit)
 		case array.RecordReader:
-			return src.readStream(r, s, d, emit)
+			if src.started.Swap(true) {
+				return invalid("the source is a reader that an earlier run has read")
+			}
+			return readStream(r, s, d, s.out, s.gives, emit)
 		}
 		return emitColumns(r, src.data, s.out, s.gives, emit)
 	}
 }
 
-func (src *source) readStream(r *run, s *step, reader array.RecordReader, emit func(program.Batch) error) error {
-	if src.started.Swap(true) {
-		return invalid("the source is a reader that an earlier run has read")
-	}
+func readStream(r *run, s *step, reader array.RecordReader, fields []arrow.Field, wanted []int, emit func(program.Batch) error) error {
 	for {
 		started := time.Now()
 		more := r.ctx.Err() == nil && reader.Next()
 		if s.since(started); !more {
 			return cmp.Or(r.ctx.Err(), reader.Err())
 		}
-		if err := emitColumns(r, reader.RecordBatch(), s.out, s.gives, emit); err != nil {
+		if err := emitColumns(r, reader.RecordBatch(), fields, wanted, emit); err != nil {
 			return err
 		}
 	}

@@ -7,6 +7,8 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
+
+	"github.com/volley/volley/internal/mapping"
 )
 
 // Array is an Arrow array in device memory. Its contents never change.
@@ -161,8 +163,9 @@ func (a *Array) slice(start, end int) *Array {
 }
 
 // Do runs steps as one Work.
-func Do[T any](ctx context.Context, d *Device, steps func(*Work) (T, error)) (T, error) {
+func Do[T any](ctx context.Context, d *Device, steps func(*Work) (T, error)) (result T, err error) {
 	w := Begin(ctx, d)
 	defer w.End()
-	return steps(w)
+	err = mapping.Guard(func() (err error) { result, err = steps(w); return err })
+	return result, err
 }

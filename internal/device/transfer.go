@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 
 	"github.com/volley/volley/internal/driver"
+	"github.com/volley/volley/internal/mapping"
 )
 
 // inSlabs calls step for each slab's worth of size bytes, on several goroutines.
@@ -21,7 +22,9 @@ func (w *Work) inSlabs(size int, step func(b *slab, start, end int) error) {
 	copier := func(err *error) {
 		for i := int(next.Add(1) - 1); i < count && *err == nil; i = int(next.Add(1) - 1) {
 			if *err = w.ctx.Err(); *err == nil {
-				*err = w.stream.device.staging.with(func(b *slab) error { return step(b, i*slabBytes, min((i+1)*slabBytes, size)) })
+				*err = w.stream.device.staging.with(func(b *slab) error {
+					return mapping.Guard(func() error { return step(b, i*slabBytes, min((i+1)*slabBytes, size)) })
+				})
 			}
 		}
 	}

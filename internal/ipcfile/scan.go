@@ -1,0 +1,215 @@
+package ipcfile
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+
+	"github.com/volley/volley/dispatch"
+	"github.com/volley/volley/internal/data"
+	"github.com/volley/volley/internal/scan"
+)
+
+// A job takes several small batches, up to these.
+const jobBatches, jobBytes = 8, 8 << 20
+
+// Scan reads only the buffers, and the dictionaries, of the wanted columns.
+func (f *File) Scan(s *scan.Scan) error {
+	r := &reading{File: f, scan: s, fields: f.Schema.Fields(), encoded: map[int64]*dictionary{}, current: dictionaries{}}
+	defer r.release()
+	for place, column := range s.Columns {
+		r.findDictionaries(r.fields[column].Type, f.ids[column])
+		r.places = append(r.places, place)
+	}
+	slices.SortFunc(r.places, func(a, b int) int { return s.Columns[a] - s.Columns[b] })
+	for {
+		m, err := f.next(s.Mem)
+		if errors.Is(err, io.EOF) {
+			return r.flush()
+		}
+		if err == nil {
+			err = r.add(m)
+		}
+		if err != nil {
+			return cmp.Or(r.flush(), err)
+		}
+	}
+}
+
+// A reading is the state of one scan.
+type reading struct {
+	*File
+	scan   *scan.Scan
+	fields []arrow.Field
+	places []int // among the wanted columns, in the file's order
+
+	encoded map[int64]*dictionary // those that are needed
+	order   []int64               // of their ids, with each after those inside its values
+	current dictionaries
+
+	waiting []*message
+	bytes   int64
+}
+
+// A dictionary is decoded when the next batch comes, since those inside it may follow it.
+type dictionary struct {
+	values  arrow.DataType
+	ids     idTree
+	pending []*message
+}
+
+type dictionaries map[int64]arrow.Array
+
+func (d dictionaries) release() {
+	for _, values := range d {
+		values.Release()
+	}
+}
+
+func releaseAll(messages []*message) {
+	for _, m := range messages {
+		m.release()
+	}
+}
+
+func (r *reading) release() {
+	r.current.release()
+	releaseAll(r.waiting)
+	for _, d := range r.encoded {
+		releaseAll(d.pending)
+	}
+}
+
+func (r *reading) findDictionaries(dtype arrow.DataType, ids idTree) {
+	switch t := data.StorageOf(dtype).(type) {
+	case *arrow.DictionaryType:
+		if r.findDictionaries(t.ValueType, ids); r.encoded[ids.id] == nil {
+			r.encoded[ids.id], r.order = &dictionary{values: t.ValueType, ids: ids}, append(r.order, ids.id)
+		}
+	case arrow.NestedType:
+		for i, field := range t.Fields() {
+			r.findDictionaries(field.Type, ids.children[i])
+		}
+	}
+}
+
+func (r *reading) add(m *message) error {
+	switch kind := m.byteAt(messageKind); kind {
+	case kindDictionary:
+		if d := r.encoded[m.tableAt(messageHeader).int64At(dictionaryID)]; d != nil {
+			d.pending = append(d.pending, m)
+			return r.flush()
+		}
+		m.release()
+		return nil
+	case kindBatch:
+		r.waiting, r.bytes = append(r.waiting, m), r.bytes+m.size
+	default:
+		m.release()
+		return scan.Invalid("it has a message of kind %d among its batches", kind)
+	}
+	for _, id := range r.order {
+		if err := r.update(id); err != nil {
+			releaseAll(r.waiting) // only this one is, since a dictionary flushes
+			r.waiting = nil
+			return err
+		}
+	}
+	if r.isLive || len(r.waiting) == jobBatches || r.bytes >= jobBytes {
+		return r.flush()
+	}
+	return r.scan.Ctx.Err()
+}
+
+// update applies a dictionary's pending messages. One that has had none is empty.
+func (r *reading) update(id int64) error {
+	d, old := r.encoded[id], r.current[id]
+	if len(d.pending) == 0 && old != nil {
+		return nil
+	}
+	l := r.newLoader(r.current)
+	defer l.release()
+	if old == nil {
+		empty, err := dispatch.NoRows(d.values)
+		if err != nil {
+			return err
+		}
+		old, r.current[id] = empty, empty
+	}
+	parts := []arrow.Array{old}
+	for _, m := range d.pending {
+		header := m.tableAt(messageHeader)
+		if header.byteAt(dictionaryIsDelta) == 0 {
+			parts = parts[:0]
+		}
+		if err := l.start(m, header.tableAt(dictionaryBatch)); err != nil {
+			return err
+		}
+		values, err := l.column(d.values, d.ids)
+		if err != nil {
+			return err
+		}
+		parts = append(parts, values)
+	}
+	joined := parts[0]
+	if joined.Retain(); len(parts) > 1 {
+		joined.Release()
+		var err error
+		if joined, err = array.Concatenate(parts, r.scan.Mem); err != nil {
+			return err
+		}
+	}
+	old.Release()
+	releaseAll(d.pending)
+	d.pending, r.current[id] = nil, joined
+	return nil
+}
+
+// flush starts a job on the batches that are waiting.
+func (r *reading) flush() error {
+	if len(r.waiting) == 0 {
+		return nil
+	}
+	batches, bytes, known := r.waiting, r.bytes, maps.Clone(r.current)
+	r.waiting, r.bytes = nil, 0
+	for _, values := range known {
+		values.Retain()
+	}
+	return r.scan.Start(bytes, func(emit func([]arrow.Array, int) error) error {
+		defer known.release()
+		defer releaseAll(batches)
+		for _, m := range batches {
+			if err := r.decode(m, known, emit); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+func (r *reading) decode(m *message, known dictionaries, emit func([]arrow.Array, int) error) error {
+	l := r.newLoader(known)
+	defer l.release()
+	if err := cmp.Or(r.scan.Ctx.Err(), l.start(m, m.tableAt(messageHeader))); err != nil {
+		return err
+	}
+	columns, wanted := make([]arrow.Array, len(r.scan.Columns)), 0
+	for i, field := range r.fields {
+		if wanted == len(r.places) || r.scan.Columns[r.places[wanted]] != i {
+			l.skip(field.Type)
+			continue
+		}
+		var err error
+		if columns[r.places[wanted]], err = l.column(field.Type, r.ids[i]); err != nil {
+			return fmt.Errorf("column %q: %w", field.Name, err)
+		}
+		wanted++
+	}
+	return emit(columns, int(l.rows))
+}

@@ -1,0 +1,85 @@
+// Package mapping maps files into memory, and turns the fault of reading one that
+// has shrunk into an error.
+package mapping
+
+import (
+	"fmt"
+	"math"
+	"os"
+	"runtime/debug"
+	"sync"
+	"sync/atomic"
+	"unsafe"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/memory"
+)
+
+// A region is one mapped file. As a buffer's allocator, it unmaps on the last release.
+type region struct {
+	memory.Allocator
+	name  string
+	bytes []byte
+}
+
+var (
+	regions sync.Map // of *region
+	count   atomic.Int64
+)
+
+// Map returns the first size bytes of a file, read-only. They outlast the file's Close.
+func Map(file *os.File, name string, size int64) (*memory.Buffer, error) {
+	if size > math.MaxInt {
+		return nil, fmt.Errorf("%w: %d bytes are too many to map on this system", arrow.ErrInvalid, size)
+	}
+	bytes, err := mmap(file, int(size))
+	if err != nil {
+		return nil, fmt.Errorf("mapping: %w", err)
+	}
+	r := &region{name: name, bytes: bytes}
+	regions.Store(r, nil)
+	count.Add(1)
+	return memory.NewBufferWithAllocator(bytes, r), nil
+}
+
+func (r *region) Free([]byte) {
+	regions.Delete(r)
+	count.Add(-1)
+	munmap(r.bytes)
+}
+
+// Any reports whether any file is mapped.
+func Any() bool { return count.Load() > 0 }
+
+// Shrank is the error of a file that is no longer as long as it was.
+func Shrank(name string) error {
+	return fmt.Errorf("%s: %w: the file shrank, or became unreadable, while it was mapped", name, arrow.ErrInvalid)
+}
+
+// Guard runs work, and returns an error if that reads a part of a mapped file that is
+// gone. It covers only this goroutine, in Go and assembly but not in C.
+func Guard(work func() error) (err error) {
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	defer func() {
+		if cause := recover(); cause != nil {
+			if err = Explain(cause); err == nil {
+				panic(cause)
+			}
+		}
+	}()
+	return work()
+}
+
+// Explain returns the error for a panic that is a fault in a mapped file, or else nil.
+func Explain(cause any) (err error) {
+	fault, ok := cause.(interface{ Addr() uintptr })
+	if !ok {
+		return nil
+	}
+	for key := range regions.Range {
+		if r := key.(*region); fault.Addr()-uintptr(unsafe.Pointer(unsafe.SliceData(r.bytes))) < uintptr(len(r.bytes)) {
+			return Shrank(r.name)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,92 @@
+// Package scan is what the readers of each file format share with package source,
+// and with the pipeline that says what it needs of them.
+package scan
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/memory"
+
+	"github.com/volley/volley/internal/mapping"
+	"github.com/volley/volley/internal/pool"
+)
+
+// MaxRows is the most rows in a batch or a row group. Some layouts have no buffer to bound theirs.
+const MaxRows = min(1<<40, math.MaxInt)
+
+// A Request says what is needed of a table.
+type Request struct {
+	// Columns are the numbers of those to read, in ascending order. There may be none.
+	Columns []int
+	// MayMatch, unless it is nil, reports whether any row of a part of the table could
+	// be needed, given the bounds of each of its columns. Reading the others is harmless.
+	MayMatch func(bounds func(column int) Bounds) bool
+}
+
+// Bounds are what is known of a column in a part of a table. The zero value is nothing.
+type Bounds struct {
+	// Range, unless it is nil, has two rows: one at or below every value that is not
+	// null or NaN, and one at or above.
+	Range            arrow.Array
+	NoNulls, AllNull bool
+}
+
+// A Scan is one pass over one file.
+type Scan struct {
+	Request // its Columns are the file's, in any order
+	Ctx     context.Context
+	Mem     memory.Allocator
+	// Start queues a job that accounts for so many of the file's bytes. Jobs run at the
+	// same time, but what they emit is delivered in order. It waits if enough are queued.
+	// Whatever it returns, the job is run once, and should stop early if Ctx has ended.
+	Start func(bytes int64, job Job) error
+}
+
+// A Job decodes a part of a file. emit retains the columns if it keeps them.
+type Job func(emit func(columns []arrow.Array, rows int) error) error
+
+// Invalid returns an error about a file's contents.
+func Invalid(format string, args ...any) error {
+	return fmt.Errorf("%w: %w", arrow.ErrInvalid, fmt.Errorf(format, args...))
+}
+
+// ErrTruncated is the error of a file that ends too soon.
+var ErrTruncated = Invalid("it is cut short")
+
+// Decoding runs work on a file's bytes. Libraries panic on some damage, which becomes an error.
+func Decoding(work func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = Invalid("it is damaged: %v", cause)
+		}
+	}()
+	return mapping.Guard(work)
+}
+
+// ReadAll reads exactly size bytes. Past the first trusted ones it takes memory only
+// as they arrive, so that a false size costs nothing.
+func ReadAll(r io.Reader, size, trusted int64, mem memory.Allocator) (_ *memory.Buffer, err error) {
+	if size != int64(int(size)) {
+		return nil, Invalid("%d bytes are too many for this system", size)
+	}
+	buffer := memory.NewBufferBytes(nil)
+	for done := 0; done < int(size); done = buffer.Len() {
+		larger := pool.NewPaddedBuffer(mem, int(min(size, max(trusted, 4*int64(done)))))
+		copy(larger.Bytes(), buffer.Bytes())
+		buffer.Release()
+		buffer = larger
+		if _, err := io.ReadFull(r, buffer.Bytes()[done:]); err != nil {
+			buffer.Release()
+			if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+				err = ErrTruncated
+			}
+			return nil, err
+		}
+	}
+	return buffer, nil
+}
