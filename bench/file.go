@@ -1,26 +1,24 @@
 package bench
 
 import (
-	"bytes"
 	"context"
-	"errors"
 	"fmt"
-	"io"
 	"math/rand/v2"
-	"os"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
-	"github.com/apache/arrow-go/v18/arrow/ipc"
+	"github.com/apache/arrow-go/v18/arrow/compute"
+	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/volley/volley"
+	"github.com/volley/volley/source"
 )
 
-// FromFile returns cases on each numeric column of an Arrow IPC file or stream,
+// FromFile returns cases on each numeric column of an Arrow, Parquet or CSV file,
 // which it reads into memory: a sum, a filter of the rows above the mean, a take
 // of all rows in random order, and a cast.
 func FromFile(ctx context.Context, path string) ([]Case, error) {
-	schema, columns, err := readColumns(path)
+	schema, columns, err := readColumns(ctx, path)
 	if err != nil {
 		return nil, err
 	}
@@ -76,52 +74,24 @@ func columnCases(ctx context.Context, field arrow.Field, chunks []arrow.Array) (
 }
 
 // readColumns returns each column's chunks.
-func readColumns(path string) (schema *arrow.Schema, columns [][]arrow.Array, err error) {
-	contents, err := os.ReadFile(path)
+// readColumns returns the chunks of each column of a file.
+func readColumns(ctx context.Context, path string) (*arrow.Schema, [][]arrow.Array, error) {
+	files, err := source.Options{}.Open(ctx, path)
 	if err != nil {
 		return nil, nil, err
 	}
-	defer func() {
-		if cause := recover(); cause != nil { // arrow-go's readers panic on some damage
-			err = fmt.Errorf("%v", cause)
-		}
-		if err != nil {
-			err = fmt.Errorf("%s is not a readable Arrow IPC file: %w", path, err)
-		}
-	}()
-
-	// No batch is longer than its file, whatever a damaged header says.
-	limit := ipc.WithBodySizeLimit(int64(len(contents)))
-	var reader interface {
-		Schema() *arrow.Schema
-		Read() (arrow.RecordBatch, error)
-	}
-	switch {
-	case bytes.HasPrefix(contents, []byte("ARROW1")):
-		reader, err = ipc.NewFileReader(bytes.NewReader(contents), limit)
-	case bytes.HasPrefix(contents, []byte("\xff\xff\xff\xff")):
-		reader, err = ipc.NewReader(bytes.NewReader(contents), limit)
-	default:
-		err = errors.New("it starts like neither the file format nor the stream format")
-	}
+	defer files.Release()
+	reader, err := files.Reader(compute.WithAllocator(ctx, memory.DefaultAllocator))
 	if err != nil {
 		return nil, nil, err
 	}
-	columns = make([][]arrow.Array, reader.Schema().NumFields())
-	for {
-		batch, err := reader.Read()
-		if errors.Is(err, io.EOF) {
-			return reader.Schema(), columns, nil
-		}
-		if err == nil {
-			err = array.ValidateRecord(batch)
-		}
-		if err != nil {
-			return nil, nil, err
-		}
-		for i, column := range batch.Columns() {
+	defer reader.Release()
+	columns := make([][]arrow.Array, reader.Schema().NumFields())
+	for reader.Next() {
+		for i, column := range reader.RecordBatch().Columns() {
 			column.Retain()
 			columns[i] = append(columns[i], column)
 		}
 	}
+	return reader.Schema(), columns, reader.Err()
 }

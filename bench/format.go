@@ -11,6 +11,8 @@ import (
 	"strings"
 	"text/tabwriter"
 	"unicode"
+
+	"github.com/volley/volley/internal/sink"
 )
 
 // WriteJSON writes the whole report.
@@ -96,7 +98,7 @@ func (r *Report) caseLines() [][]string {
 	}
 	lines := [][]string{append(header, "speedup", "GB/s", "of memory", "backend")}
 	for _, c := range r.Cases {
-		cells := []string{string(c.Op), Printable(c.Name), strconv.Itoa(c.Rows)}
+		cells := []string{string(c.Op), sink.Printable(c.Name), strconv.Itoa(c.Rows)}
 		for _, t := range c.Timings {
 			cells = append(cells, c.cell(t))
 		}
@@ -129,7 +131,7 @@ func (r *Report) writeNotes(out *bytes.Buffer) {
 	notes := map[string]bool{}
 	for _, c := range r.Cases {
 		if reason := c.Timings[0].Skipped; reason != "" {
-			notes[fmt.Sprintf("Not raced: %s %s: %s", c.Op, Printable(c.Name), Printable(reason))] = true
+			notes[fmt.Sprintf("Not raced: %s %s: %s", c.Op, sink.Printable(c.Name), sink.Printable(reason))] = true
 		}
 		for _, t := range c.Timings {
 			if !SameWork(t) {
@@ -160,7 +162,7 @@ func (r *Report) summaryLines() [][]string {
 			cells = append(cells, times(r.Geomean(counts, ops...)))
 		}
 		if worst := r.Worst(ops...); worst != nil {
-			cells = append(cells, fmt.Sprintf("%s %s %s, %d rows", times(worst.Speedup(SameWork)), worst.Op, Printable(worst.Name), worst.Rows))
+			cells = append(cells, fmt.Sprintf("%s %s %s, %d rows", times(worst.Speedup(SameWork)), worst.Op, sink.Printable(worst.Name), worst.Rows))
 		}
 		lines = append(lines, cells)
 	}
@@ -185,12 +187,4 @@ func backendsOf(kernels []string) string {
 		backends[kernel[strings.LastIndex(kernel, "@")+1:]] = true
 	}
 	return strings.Join(slices.Sorted(maps.Keys(backends)), "+")
-}
-
-// Printable quotes text, such as a column's name, if a terminal would act on it.
-func Printable(text string) string {
-	if strings.IndexFunc(text, func(c rune) bool { return !unicode.IsPrint(c) || c == unicode.ReplacementChar }) >= 0 {
-		return strconv.Quote(text)
-	}
-	return text
 }

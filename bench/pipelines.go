@@ -19,8 +19,10 @@ import (
 
 // A Query is a filter and an aggregate over a table, for [Pipeline].
 type Query struct {
-	Name  string
+	Name string
+	// Table holds the rows, or else Files do.
 	Table arrow.RecordBatch
+	Files []string
 	// Filter, Keys and Aggregates are as pipeline.Parse reads them. The first two may be empty.
 	Filter, Keys, Aggregates string
 	// SQL is the same query, on the table t.
@@ -127,6 +129,9 @@ func (d draw) encodedFlags(choices string) arrow.Array {
 
 // queryCall builds the pipeline for each call, as the peers parse their SQL.
 func queryCall(ctx context.Context, q *Query, table volley.Data) Call {
+	if q.Files != nil {
+		return fileCall(ctx, q)
+	}
 	return func() (any, error) { return q.On(table).Collect(ctx) }
 }
 

@@ -184,7 +184,7 @@ func (ipcFiles) send(folder string, in Input) (_ request, err error) {
 }
 
 func (ipcFiles) receive(path string, _ reply) (arrow.Array, error) {
-	_, columns, err := readColumns(path)
+	_, columns, err := readColumns(context.Background(), path)
 	if err != nil {
 		return nil, err
 	}
@@ -194,11 +194,11 @@ func (ipcFiles) receive(path string, _ reply) (arrow.Array, error) {
 type queryFiles struct{ ipcFiles }
 
 func (queryFiles) send(folder string, in Input) (request, error) {
-	if in.Query == nil {
+	if in.Query == nil || in.Query.Table == nil {
 		return nil, errors.ErrUnsupported
 	}
 	path := filepath.Join(folder, "table")
-	return request{"table": path, "sql": in.Query.SQL}, writeBatch(path, in.Query.Table)
+	return request{"source": path, "sql": in.Query.SQL}, writeBatch(path, in.Query.Table)
 }
 
 func writeArray(path string, values arrow.Array) error {

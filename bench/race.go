@@ -164,6 +164,9 @@ func (in Input) bytes() (bytes int64) {
 	if in.Query == nil {
 		return bytesOf(in.Values) + bytesOf(in.Other)
 	}
+	if in.Query.Table == nil {
+		return sizeOfFiles(in.Query.Files)
+	}
 	for _, col := range in.Query.Table.Columns() {
 		bytes += bytesOf(col)
 	}

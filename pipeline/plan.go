@@ -154,6 +154,7 @@ func (pl *planner) filter(predicate Expr) error {
 		if err != nil {
 			return err
 		}
+		n = s.typedNulls(n, always(arrow.FixedWidthTypes.Boolean))
 		if plain, _ := dispatch.KeyType(n.Type); plain == nil || plain.ID() != arrow.BOOL {
 			return fmt.Errorf("%w: %s is %s, not boolean", arrow.ErrType, e, n.Type)
 		}

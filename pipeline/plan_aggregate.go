@@ -29,6 +29,7 @@ func (pl *planner) startAggregation(stage string, keys []Expr) (*aggregation, *s
 		if err != nil {
 			return nil, nil, err
 		}
+		n = s.typedNulls(n, always(arrow.BinaryTypes.String))
 		plain, err := dispatch.KeyType(n.Type)
 		if err != nil {
 			return nil, nil, fmt.Errorf("%s: %w", key, err)
@@ -70,6 +71,7 @@ func (a *aggregation) addCall(s *scope, call Expr, name string) error {
 	if err != nil {
 		return err
 	}
+	n = s.typedNulls(n, always(arrow.PrimitiveTypes.Float64))
 	dtype, err := dispatch.FoldType(folds[call.name], n.Type)
 	if err = cmp.Or(s.doubts[n], err); err != nil {
 		return fmt.Errorf("%s: %w", call, err)

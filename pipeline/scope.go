@@ -207,6 +207,11 @@ func (s *scope) intern(n *program.Node, identity any) *program.Node {
 
 // typed checks an operation. One on literals alone is done now.
 func (s *scope) typed(n *program.Node, identity any) (_ *program.Node, err error) {
+	for i := range n.Args {
+		if n.Op != program.Cast && n.Op != program.IsNull {
+			n.Args[i] = s.typedNulls(n.Args[i], likeOther(n, i))
+		}
+	}
 	isConstant := !slices.ContainsFunc(n.Args, func(arg *program.Node) bool { return arg.Op != program.Literal })
 	if isConstant {
 		if n.Args[0], err = repeated(n.Args[0]); err != nil {
@@ -227,6 +232,37 @@ func (s *scope) typed(n *program.Node, identity any) (_ *program.Node, err error
 	}
 	value, err := dispatch.Fold(n)
 	return &program.Node{Op: program.Literal, Detail: value, Text: n.Text}, err
+}
+
+// typedNulls gives a type to a column that has none because all its rows are null,
+// such as an empty one of a CSV file.
+func (s *scope) typedNulls(n *program.Node, dtype func() arrow.DataType) *program.Node {
+	if n.Type == nil || n.Type.ID() != arrow.NULL {
+		return n
+	}
+	cast := castTo{dtype: dtype()}
+	return s.intern(&program.Node{Op: program.Cast, Args: []*program.Node{n}, Detail: cast.options, Type: cast.dtype, Text: n.Text}, cast)
+}
+
+func always(dtype arrow.DataType) func() arrow.DataType {
+	return func() arrow.DataType { return dtype }
+}
+
+// likeOther returns a type that suits an operation's other operand.
+func likeOther(n *program.Node, side int) func() arrow.DataType {
+	return func() arrow.DataType {
+		other := n.Args[len(n.Args)-1-side]
+		if members, _ := n.Detail.([]any); len(members) > 0 {
+			other = &program.Node{Op: program.Literal, Detail: members[0], Text: n.Text}
+		}
+		switch typed, err := repeated(other); {
+		case err == nil && typed.Type.ID() != arrow.NULL:
+			return typed.Type
+		case n.Op == program.Arithmetic:
+			return arrow.PrimitiveTypes.Float64
+		}
+		return arrow.FixedWidthTypes.Boolean
+	}
 }
 
 // withLiteralHint helps whoever writes a date as plain text.

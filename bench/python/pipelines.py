@@ -5,7 +5,8 @@ Tables travel as Arrow IPC files. The first argument limits the threads.
 
 import os
 import sys
-from typing import Any
+from collections.abc import Callable
+from typing import Any, ClassVar
 
 os.environ["POLARS_MAX_THREADS"] = sys.argv[1]  # read when Polars is imported
 
@@ -15,19 +16,34 @@ import pyarrow as pa
 from serve import Call, Reply, nanoseconds, serve
 
 
+def in_polars(frame: Any, sql: str) -> Any:
+    query = pl.SQLContext(t=frame).execute(sql, eager=False)
+    return query.collect(engine="streaming")
+
+
 def polars_call(table: Any, sql: str) -> Call:
-    context = pl.SQLContext(t=pl.DataFrame(table).lazy())
-    return lambda: context.execute(sql, eager=False).collect(engine="streaming")
+    frame = pl.DataFrame(table).lazy()
+    return lambda: in_polars(frame, sql)
+
+
+def connect() -> Any:
+    database = duckdb.connect(config={"threads": int(sys.argv[1])})
+    database.execute("SET enable_progress_bar = false")
+    return database
 
 
 def duckdb_call(table: Any, sql: str) -> Call:
-    database = duckdb.connect(config={"threads": int(sys.argv[1])})
-    database.execute("SET enable_progress_bar = false")
+    database = connect()
     database.from_arrow(table).create("t")
     return lambda: database.execute(sql).to_arrow_table()
 
 
 class Server:
+    PEERS: ClassVar[dict[str, Callable[[Any, str], Call]]] = {
+        "polars": polars_call,
+        "duckdb": duckdb_call,
+    }
+
     def __init__(self) -> None:
         self.table: Any = None
         self.sql = ""
@@ -36,16 +52,18 @@ class Server:
     def versions(self) -> Reply:
         return {"versions": {"polars": pl.__version__, "duckdb": duckdb.__version__}}
 
-    def load(self, op: str, table: str, sql: str) -> Reply:
+    def read(self, source: Any) -> Any:
+        with pa.OSFile(source) as file:
+            return pa.ipc.open_file(file).read_all()
+
+    def load(self, op: str, source: Any, sql: str) -> Reply:
         self.calls.clear()
         self.table = None
-        with pa.OSFile(table) as file:
-            self.table, self.sql = pa.ipc.open_file(file).read_all(), sql
+        self.table, self.sql = self.read(source), sql
         return {}
 
     def prepare(self, peer: str, answer: str) -> Reply:
-        make_call = {"polars": polars_call, "duckdb": duckdb_call}[peer]
-        self.calls[peer] = make_call(self.table, self.sql)
+        self.calls[peer] = self.PEERS[peer](self.table, self.sql)
         rows = pa.table(self.calls[peer]()).to_struct_array().combine_chunks()
         batch = pa.record_batch([rows], names=["answer"])
         with pa.ipc.new_file(answer, batch.schema) as writer:

@@ -6,17 +6,18 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"math"
 	"os"
 	"regexp"
 	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/volley/volley/bench"
 	"github.com/volley/volley/dispatch"
 	"github.com/volley/volley/gpu"
+	"github.com/volley/volley/internal/sink"
 )
 
 // maxRows keeps the largest generated case, with every contestant's result, near 16 GB.
@@ -30,19 +31,19 @@ var formats = map[string]func(*bench.Report, io.Writer) error{
 }
 
 type benchOptions struct {
-	race                             bench.Race
-	rows                             []int
-	ops                              []string
-	onGPU, layouts, pipelines        bool
-	match, allocator, python, format string
+	race                                     bench.Race
+	rows                                     []int
+	ops                                      []string
+	onGPU, layouts, pipelines                bool
+	match, allocator, python, format, folder string
 }
 
 func newBenchCommand() *cobra.Command {
 	var o benchOptions
 	cmd := &cobra.Command{
-		Use:   "bench [FILE.arrow]",
+		Use:   "bench [FILE]",
 		Short: "Race Volley against arrow-go, pyarrow and Polars",
-		Long: "Race Volley against its peers, on generated data or on the numeric columns of an Arrow IPC file.\n" +
+		Long: "Race Volley against its peers, on generated data or on the numeric columns of a file.\n" +
 			"Answers are compared before anything is timed; a difference makes the exit status 1.",
 		Example: "  volley bench --ops sum,filter\n  volley bench --rows 16777216 --threads 0 --peers python3\n  volley bench data.arrow",
 		Args:    cobra.MaximumNArgs(1),
@@ -50,13 +51,16 @@ func newBenchCommand() *cobra.Command {
 			if len(files) > 0 && cmd.Flags().Changed("rows") {
 				return errors.New("--rows is for generated data; a file is raced at its own length")
 			}
-			if len(files) > 0 && (o.layouts || o.pipelines) {
-				return errors.New("--layouts and --pipelines are for generated data")
+			if len(files) > 0 && (o.layouts || o.pipelines || o.folder != "") {
+				return errors.New("--layouts, --pipelines and --files are for generated data")
 			}
 			if o.pipelines && !cmd.Flags().Changed("rows") {
 				o.rows = []int{50_000_000}
 			}
-			if o.pipelines && !cmd.Flags().Changed("threads") {
+			if o.folder != "" && !cmd.Flags().Changed("rows") {
+				o.rows = []int{20_000_000}
+			}
+			if o.racesQueries() && !cmd.Flags().Changed("threads") {
 				o.race.Threads = 0
 			}
 			if o.onGPU && !cmd.Flags().Changed("rows") {
@@ -75,12 +79,16 @@ func newBenchCommand() *cobra.Command {
 	flags.BoolVar(&o.onGPU, "gpu", false, "race on data that is on the first GPU, by default 2^28 rows; --peers then means CuPy and PyTorch")
 	flags.BoolVar(&o.layouts, "layouts", false, "race on strings, decimals and nested types, and casts of text, in place of numbers")
 	flags.BoolVar(&o.pipelines, "pipelines", false, "race four queries, by default on 50 million rows and all cores; --peers then means Polars and DuckDB")
-	cmd.MarkFlagsMutuallyExclusive("layouts", "pipelines")
+	flags.StringVar(&o.folder, "files", "", "race queries on files, about 4 GB, that are written under this `FOLDER` and removed afterwards")
+	cmd.MarkFlagsMutuallyExclusive("layouts", "pipelines", "files")
+	cmd.MarkFlagsMutuallyExclusive("gpu", "files")
 	flags.StringVar(&o.format, "format", "table", "table, json or benchstat")
 	flags.IntVar(&o.race.Samples, "samples", 9, "turns for each contestant in each case")
 	flags.DurationVar(&o.race.SampleTime, "sample-time", 2*time.Millisecond, "least length of a turn")
 	return cmd
 }
+
+func (o *benchOptions) racesQueries() bool { return o.pipelines || o.folder != "" }
 
 func (o *benchOptions) check() error {
 	for _, op := range o.ops {
@@ -97,6 +105,8 @@ func (o *benchOptions) check() error {
 		return fmt.Errorf("--rows: each length must be from 1 to %d", maxRows)
 	case o.layouts && (o.onGPU || slices.Max(o.rows) > maxLayoutRows):
 		return fmt.Errorf("--layouts races on the CPU, on up to %d rows", maxLayoutRows)
+	case o.folder != "" && (len(o.rows) != 1 || o.rows[0] > math.MaxInt/100):
+		return errors.New("--files takes one length in --rows")
 	case o.race.Threads < 0:
 		return errors.New("--threads must not be negative")
 	case o.race.Samples < 1 || o.race.SampleTime <= 0:
@@ -112,6 +122,10 @@ func (o *benchOptions) cases(ctx context.Context, files []string) (cases []bench
 	}
 	if len(files) > 0 {
 		if cases, err = bench.FromFile(ctx, files[0]); err != nil {
+			return nil, err
+		}
+	} else if o.folder != "" {
+		if cases, err = bench.GeneratedFiles(ctx, o.folder, o.rows[0]); err != nil {
 			return nil, err
 		}
 	} else {
@@ -155,7 +169,7 @@ func (o *benchOptions) newRace() (bench.Race, error) {
 		race.Device, race.Subject = devices[0], bench.VolleyGPU(devices[0])
 		race.Threads, race.Others = 0, []bench.Contestant{bench.Volley(fastestCPU())}
 	} else {
-		if race.Subject = bench.Volley(chosen); !o.pipelines {
+		if race.Subject = bench.Volley(chosen); !o.racesQueries() {
 			race.Peers = []bench.Contestant{bench.ArrowGo(), bench.ArrowGoMath()}
 		}
 		for _, other := range slices.Backward(dispatch.CPUBackends()) {
@@ -183,6 +197,9 @@ func (o *benchOptions) startPython(ctx context.Context) (*bench.Python, error) {
 	if o.onGPU {
 		return bench.StartGPUPython(ctx, o.python)
 	}
+	if o.folder != "" {
+		return bench.StartFilePython(ctx, o.python, o.race.Threads)
+	}
 	if o.pipelines {
 		return bench.StartPipelinePython(ctx, o.python, o.race.Threads)
 	}
@@ -197,7 +214,12 @@ func (o *benchOptions) run(ctx context.Context, files []string, out, progress io
 	if err != nil {
 		return err
 	}
-	race.Progress = showProgress(progress)
+	if race.Progress = showProgress(progress); o.folder != "" {
+		if o.folder, err = os.MkdirTemp(o.folder, "volley-bench-"); err != nil {
+			return fmt.Errorf("--files: %w", err)
+		}
+		defer func() { err = errors.Join(err, os.RemoveAll(o.folder)) }()
+	}
 	cases, err := o.cases(ctx, files)
 	if err != nil {
 		return err
@@ -224,18 +246,11 @@ func (o *benchOptions) run(ctx context.Context, files []string, out, progress io
 	return errors.Join(formats[o.format](report, out), report.Err())
 }
 
-const clearLine = "\r\x1b[K"
-
-func isTerminal(w io.Writer) bool {
-	file, ok := w.(*os.File)
-	return ok && term.IsTerminal(int(file.Fd()))
-}
-
 // showProgress rewrites one line on a terminal, and elsewhere adds one every few seconds.
 func showProgress(w io.Writer) func(done, total int, next bench.Case) {
 	var last time.Time
 	return func(done, total int, next bench.Case) {
-		line := fmt.Sprintf("[%d/%d] %s %s", done+1, total, next.Op, bench.Printable(next.Name))
+		line := fmt.Sprintf("[%d/%d] %s %s", done+1, total, next.Op, sink.Printable(next.Name))
 		if isTerminal(w) {
 			_, _ = io.WriteString(w, clearLine+line)
 		} else if time.Since(last) > 5*time.Second {

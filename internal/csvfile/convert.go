@@ -61,7 +61,7 @@ type cellReader struct {
 func newCellReader(o *Options) *cellReader {
 	r := &cellReader{Options: o, nulls: o.Nulls, respells: o.DecimalComma || o.Thousands != "" || o.DateLayout != ""}
 	if r.nulls == nil {
-		r.nulls = defaultNulls
+		r.nulls = DefaultNulls
 	}
 	for _, null := range r.nulls {
 		if null != "" {

@@ -78,17 +78,21 @@ func kindOf(value []byte) kind {
 // Evidence is what has been seen of a column. The zero value is nothing.
 type Evidence struct {
 	kinds        kind
-	typed, texts int    // cells, counted until it is plain that the column is text
-	notCodes     bool   // some cell is not two capitals
-	odd          string // the first cell that is text, or of another kind than those before it
-	oddFile      string
-	oddLine      int64
+	typed, texts int      // cells, counted until it is plain that the column is text
+	notCodes     bool     // some cell is not two capitals
+	first, odd   sighting // the first cell; and the first that is text, or of another kind than those before it
+}
+
+// A sighting is a cell and its place.
+type sighting struct {
+	cell, file string
+	line       int64
 }
 
 // Add joins the evidence of later rows.
 func (e *Evidence) Add(later Evidence) {
-	if e.odd == "" {
-		e.odd, e.oddFile, e.oddLine = later.odd, later.oddFile, later.oddLine
+	if e.first = cmp.Or(e.first, later.first); typeOf(e.kinds|later.kinds).ID() == arrow.STRING {
+		e.odd = cmp.Or(e.odd, later.odd, later.first)
 	}
 	e.kinds, e.typed, e.texts, e.notCodes = e.kinds|later.kinds, e.typed+later.typed, e.texts+later.texts, e.notCodes || later.notCodes
 }
@@ -127,18 +131,18 @@ func (e *Evidence) Column() Column {
 	return Column{Type: dtype, IsInferred: true, hasCodes: dtype.ID() == arrow.STRING && !e.notCodes}
 }
 
-// disguises are the ways in which people write numbers and dates, and the flag that reads each.
+// disguises are the ways in which people write numbers and dates, and what to do about each.
 var disguises = []struct {
 	pattern *regexp.Regexp
-	flag    string
+	cure    string
 }{
-	{regexp.MustCompile(`^0\d+$`), "--type NAME=int64"},
-	{regexp.MustCompile(`^[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?$`), "--thousands , (or --decimal-comma)"},
-	{regexp.MustCompile(`^[-+]?\d*,\d+$`), "--decimal-comma"},
-	{regexp.MustCompile(`^[-+]?\d{1,3}(\.\d{3})+(,\d+)?$`), "--decimal-comma --thousands ."},
-	{regexp.MustCompile(`^[-+]?\d{1,3}(\pZ\d{3})+([.,]\d+)?$`), "--thousands ' ' (and perhaps --decimal-comma)"},
-	{regexp.MustCompile(`^(\d{1,4}[-/. ](\d{1,2}|\pL{3,9})[-/. ]|\pL{3,9} \d{1,2},? )\d{1,4}\b`), "--date-layout with Go's layout, such as 02/01/2006 or 1/2/2006"},
-	{regexp.MustCompile(`^[-−(+\p{Sc}\pZ]*\p{Nd}[\p{Nd}.,']*([)%-]|\pZ?\p{Sc}|\pZ\S{1,4})?$`), ""},
+	{regexp.MustCompile(`^0\d+$`), "pass --type NAME=int64"},
+	{regexp.MustCompile(`^[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?$`), "pass --thousands , (or --decimal-comma)"},
+	{regexp.MustCompile(`^[-+]?\d*,\d+$`), "pass --decimal-comma"},
+	{regexp.MustCompile(`^[-+]?\d{1,3}(\.\d{3})+(,\d+)?$`), "pass --decimal-comma --thousands ."},
+	{regexp.MustCompile(`^[-+]?\d{1,3}(\pZ\d{3})+([.,]\d+)?$`), "pass --thousands ' ' (and perhaps --decimal-comma)"},
+	{regexp.MustCompile(`^(\d{1,4}[-/. ](\d{1,2}|\pL{3,9})[-/. ]|\pL{3,9} \d{1,2},? )\d{1,4}\b`), "pass --date-layout with Go's layout, such as 02/01/2006 or 1/2/2006"},
+	{regexp.MustCompile(`^[-−(+\p{Sc}\pZ]*\p{Nd}[\p{Nd}.,']*([)%-]|\pZ?\p{Sc}|\pZ\S{1,4})?$`), "save it as a plain number"},
 }
 
 // Doubt says why a column that is read as text may have been meant as something else, or is nil.
@@ -148,16 +152,16 @@ func (e *Evidence) Doubt(name string) error {
 	}
 	isDoubtful, cure := 4*e.typed >= e.texts, ""
 	for _, disguise := range slices.Backward(disguises) {
-		if disguise.pattern.MatchString(e.odd) {
-			isDoubtful, cure = true, disguise.flag
+		if disguise.pattern.MatchString(e.odd.cell) {
+			isDoubtful, cure = true, disguise.cure
 		}
 	}
 	if !isDoubtful {
 		return nil
 	}
-	cure = cmp.Or(strings.ReplaceAll(cure, "NAME", name), "--null "+strconv.Quote(e.odd)+" to skip such cells")
-	return scan.Invalid("%s: column %q is text, since line %d has %q; pass %s, or --type %s=string if it is meant as text",
-		e.oddFile, name, e.oddLine, e.odd, cure, name)
+	cure = cmp.Or(strings.ReplaceAll(cure, "NAME", name), "pass --null "+strconv.Quote(e.odd.cell)+" if that means no value")
+	return scan.Invalid("%s: column %q is text, since line %d has %q; %s, or pass --type %s=string if it is meant as text",
+		e.odd.file, name, e.odd.line, e.odd.cell, cure, name)
 }
 
 // examine adds the evidence of some cells.
@@ -170,9 +174,8 @@ func (e *Evidence) examine(s *splitter, r *cellReader, cells []cell, file string
 		}
 		k := kindOf(r.respelled(raw, true, true))
 		if e.kinds|k != e.kinds {
-			if e.kinds |= k; e.odd == "" && typeOf(e.kinds).ID() == arrow.STRING {
-				e.odd, e.oddFile, e.oddLine = string(raw[:min(len(raw), longestShown)]), file, s.lineOf(int(c.start))
-			}
+			seen := sighting{string(raw[:min(len(raw), longestShown)]), file, s.lineOf(int(c.start))}
+			e.Add(Evidence{kinds: k, first: seen})
 		}
 		e.notCodes = e.notCodes || len(raw) != 2 || raw[0]-'A' >= 26 || raw[1]-'A' >= 26
 		if k != kindText {

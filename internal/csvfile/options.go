@@ -40,7 +40,8 @@ type Options struct {
 	InferAllRows func(name string) bool
 }
 
-var defaultNulls = []string{"NA", "N/A", "n/a", "#N/A", "NULL", "null"}
+// DefaultNulls are the cells that are null, unless Options say otherwise.
+var DefaultNulls = []string{"NA", "N/A", "n/a", "#N/A", "NULL", "null"}
 
 // MaxFooterLines is the most that FooterLines can be.
 const MaxFooterLines = 100

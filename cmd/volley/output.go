@@ -1,0 +1,117 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"sync"
+	"time"
+
+	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/volley/volley/internal/sink"
+)
+
+const clearLine = "\r\x1b[K"
+
+// isTerminal is a variable so that tests can stand in for one.
+var isTerminal = func(w io.Writer) bool {
+	file, ok := w.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}
+
+// An output is where rows go.
+type output struct {
+	sink.Options
+	path     string // empty for standard output
+	verbatim bool
+}
+
+func (o *output) addFlags(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringVar((*string)(&o.Format), "format", "", "table, csv, json, arrow, arrows or parquet (default: by the file's name, or table)")
+	flags.StringVar(&o.Compression, "compression", "", "none, lz4 or zstd for Arrow; snappy, none or zstd for Parquet")
+}
+
+func (o *output) resolve(cmd *cobra.Command) (err error) {
+	if o.path == "-" {
+		o.path = ""
+	}
+	o.ToFile, o.ToTerminal = o.path != "", o.path == "" && isTerminal(cmd.OutOrStdout())
+	switch {
+	case o.Format != "":
+	case !o.ToFile:
+		o.Format = sink.Table
+	default:
+		if o.Format, err = sink.FormatOf(o.path); err != nil {
+			return err
+		}
+	}
+	if !o.verbatim {
+		o.OnFormula = sync.OnceFunc(func() {
+			cmd.PrintErrln("note: text that a spreadsheet would run as a formula is written after an apostrophe; --verbatim keeps it as it is")
+		})
+	}
+	return o.Check()
+}
+
+func (o *output) write(cmd *cobra.Command, rows array.RecordReader) error {
+	write := func(w io.Writer) error { return sink.Write(cmd.Context(), w, rows, o.Options) }
+	if o.ToFile {
+		return sink.WriteFile(o.path, write)
+	}
+	return write(cmd.OutOrStdout())
+}
+
+// A progress is one line on a terminal, which appears once a run has taken a while.
+type progress struct {
+	mu    sync.Mutex
+	w     io.Writer // nil if there is to be none
+	due   time.Time
+	shown bool
+}
+
+// patience is how long a run takes before it shows progress.
+var patience = time.Second
+
+func newProgress(w io.Writer) *progress {
+	if !isTerminal(w) {
+		w = nil
+	}
+	return &progress{w: w, due: time.Now().Add(patience)}
+}
+
+// show takes a total of zero if that is unknown.
+func (p *progress) show(done, total int64, describe func(int64) string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.w == nil || time.Now().Before(p.due) {
+		return
+	}
+	line := describe(done)
+	if total > 0 {
+		line += fmt.Sprintf(" of %s (%.0f%%)", describe(total), 100*float64(done)/float64(total))
+	}
+	_, _ = io.WriteString(p.w, clearLine+line)
+	p.shown, p.due = true, time.Now().Add(patience/10)
+}
+
+// end clears the line for good.
+func (p *progress) end() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.shown && p.w != nil {
+		_, _ = io.WriteString(p.w, clearLine)
+	}
+	p.w = nil
+}
+
+func bytesText(bytes int64) string {
+	size, units := float64(bytes), []string{"B", "kB", "MB", "GB", "TB", "PB", "EB"}
+	for ; size >= 999.5; size /= 1000 {
+		units = units[1:]
+	}
+	return fmt.Sprintf("%.3g %s", size, units[0])
+}
