@@ -193,3 +193,23 @@ func TestAgreeSeesEveryKindOfDifference(t *testing.T) {
 		}
 	}
 }
+
+func TestFileQueriesAgreeWithThePeers(t *testing.T) {
+	python, err := StartFilePython(t.Context(), sample.Python(t), 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	cases, err := GeneratedFiles(t.Context(), t.TempDir(), 5000)
+	if err != nil {
+		t.Fatal(err)
+	}
+	report, err := Race{Subject: Volley(""), Peers: python.Contestants(), CheckOnly: true}.Run(t.Context(), cases)
+	if err = errors.Join(err, python.Close()); err != nil || report.Err() != nil {
+		t.Fatal(err, report.Err())
+	}
+	for _, c := range report.Cases {
+		if checked := slices.DeleteFunc(c.Timings, func(t Timing) bool { return !t.Checked }); len(checked) < 3 {
+			t.Errorf("%s: only %+v", c.Name, checked)
+		}
+	}
+}

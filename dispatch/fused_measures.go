@@ -161,6 +161,8 @@ func (m *measure) addEach(w *Worker, groups []uint32) error {
 			kernels.ExtremeOfEach(m.totals, groups, values, kind, m.greatest)
 		case kind == kernels.Float64:
 			kernels.SumEachFloat(m.totals, groups, view.As[float64](view.Bytes(values)))
+		case col.Width <= 4 && 8*len(m.totals) <= len(groups):
+			kernels.SumEachSmall(m.totals, groups, view.As[int64](view.Bytes(values)), view.As[int64](c.scratch(8*len(m.totals))))
 		case kind == kernels.Int64:
 			kernels.SumEachInteger(m.totals, groups, view.As[int64](view.Bytes(values)))
 		default:

@@ -69,6 +69,18 @@ func SumEachInteger[T int64 | uint64](totals []Total, groups []uint32, values []
 	}
 }
 
+// SumEachSmall is SumEachInteger for fewer than 2^15 values of at most 32 bits. A group's
+// sum and count then share one word of packed, which is scratch as long as totals.
+func SumEachSmall(totals []Total, groups []uint32, values, packed []int64) {
+	clear(packed)
+	for i, v := range values[:len(groups)] {
+		packed[groups[i]] += v<<16 + 1
+	}
+	for group, both := range packed {
+		totals[group].JoinIntegers(Total{uint64(both >> 16), uint64(both >> 63), both & (1<<16 - 1)})
+	}
+}
+
 // SumEachFloat adds each value to its group's total.
 func SumEachFloat(totals []Total, groups []uint32, values []float64) {
 	for i, v := range values[:len(groups)] {

@@ -83,9 +83,9 @@ func TestBenchRefusesBadInput(t *testing.T) {
 		args    []string
 	}{
 		{"missing.arrow", []string{"missing.arrow"}},
-		{"not a readable Arrow", []string{file("")}},
-		{"not a readable Arrow", []string{file("a,b\n1,2\n")}},
-		{"not a readable Arrow", []string{file("ARROW1\x00\x00" + strings.Repeat("\x01", 40) + "\x10\x00\x00\x00ARROW1")}},
+		{"empty", []string{file("")}},
+		{"no rows of an integer", []string{file("a,b\nx,y\n")}},
+		{"damaged", []string{file("ARROW1\x00\x00" + strings.Repeat("\x01", 40) + "\x10\x00\x00\x00ARROW1")}},
 		{"--rows", []string{file(""), "--rows", "5"}},
 		{"--rows", []string{"--rows", "0"}},
 		{"--ops", []string{"--ops", "sort"}},

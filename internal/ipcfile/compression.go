@@ -3,6 +3,7 @@ package ipcfile
 import (
 	"bytes"
 	"cmp"
+	"encoding/binary"
 	"errors"
 	"io"
 	"sync"
@@ -46,23 +47,58 @@ func readWhole(r io.Reader, size, trusted int64, mem memory.Allocator) (*memory.
 	if err != nil {
 		return nil, err
 	}
+	defer plain.Release()
 	// Reading to the end also checks any checksum.
 	if _, err = io.ReadFull(r, make([]byte, 1)); !errors.Is(err, io.EOF) {
-		plain.Release()
 		return nil, cmp.Or(err, errLonger)
 	}
+	plain.Retain()
 	return plain, nil
 }
 
 var lz4Readers = sync.Pool{New: func() any { return lz4.NewReader(nil) }}
 
 func fromLZ4(src []byte, size, trusted int64, mem memory.Allocator) (*memory.Buffer, error) {
+	if size <= trusted {
+		plain := pool.NewPaddedBuffer(mem, int(size))
+		defer plain.Release() // also if src faults
+		if fromPlainLZ4(plain.Bytes(), src) {
+			plain.Retain()
+			return plain, nil
+		}
+	}
 	r := lz4Readers.Get().(*lz4.Reader)
 	r.Reset(bytes.NewReader(src))
 	plain, err := readWhole(r, size, trusted, mem)
 	r.Reset(nil)
 	lz4Readers.Put(r)
 	return plain, err
+}
+
+// fromPlainLZ4 decodes one frame without checksums straight into dst, and reports whether
+// that filled it. The library's reader copies each block, and twice if blocks are linked.
+func fromPlainLZ4(dst, frame []byte) bool {
+	const magic, version, independent, hasSize, isStored, window = "\x04\x22\x4d\x18", 0x40, 0x20, 0x08, 1 << 31, 64 << 10
+	if len(frame) < 15 || string(frame[:4]) != magic || frame[4]&^(independent|hasSize) != version {
+		return false
+	}
+	for done, rest := 0, frame[7+frame[4]&hasSize:]; len(rest) >= 4; {
+		header := binary.LittleEndian.Uint32(rest)
+		length := int(header &^ isStored)
+		if rest = rest[4:]; header == 0 || length > len(rest) {
+			return header == 0 && len(rest) == 0 && done == len(dst)
+		}
+		written, err := length, error(nil)
+		if header&isStored == 0 {
+			written, err = lz4.UncompressBlockWithDict(rest[:length], dst[done:], dst[max(done-window, 0):done])
+		} else if copy(dst[done:], rest[:length]) < length {
+			return false
+		}
+		if done, rest = done+written, rest[length:]; err != nil {
+			return false
+		}
+	}
+	return false
 }
 
 // With a concurrency of one, a decoder has no goroutines, and so needs no Close.
@@ -74,23 +110,33 @@ var zstdDecoders = sync.Pool{New: func() any {
 
 func fromZstd(src []byte, size, trusted int64, mem memory.Allocator) (*memory.Buffer, error) {
 	decoder := zstdDecoders.Get().(*zstd.Decoder)
-	defer zstdDecoders.Put(decoder)
+	plain, err := decodeZstd(decoder, src, size, trusted, mem)
+	if err == nil && decoder.Reset(nil) == nil { // one that has failed, or met a fault, is dropped
+		zstdDecoders.Put(decoder)
+	}
+	return plain, err
+}
+
+func decodeZstd(decoder *zstd.Decoder, src []byte, size, trusted int64, mem memory.Allocator) (*memory.Buffer, error) {
 	if size > trusted {
 		if err := decoder.Reset(bytes.NewReader(src)); err != nil {
 			return nil, err
 		}
-		defer func() { _ = decoder.Reset(nil) }() // which cannot fail
 		return readWhole(decoder, size, trusted, mem)
 	}
-	plain := pool.NewPaddedBuffer(mem, int(size))
-	written, err := decoder.DecodeAll(src, plain.Bytes()[:0:size])
+	const slack = 64 // with which the decoder takes its quicker loop
+	plain := pool.NewPaddedBuffer(mem, int(size)+slack)
+	defer plain.Release()
+	written, err := decoder.DecodeAll(src, plain.Bytes()[:0:size+slack])
 	if err == nil && len(written) != int(size) {
 		err = io.ErrUnexpectedEOF
 	}
 	if err != nil {
-		plain.Release()
 		return nil, err
 	}
 	copy(plain.Bytes(), written) // nothing moves, unless the decoder chose other memory
+	clear(plain.Bytes()[size:])
+	plain.ResizeNoShrink(int(size))
+	plain.Retain()
 	return plain, nil
 }

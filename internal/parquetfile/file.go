@@ -4,6 +4,7 @@ package parquetfile
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 
@@ -18,7 +19,11 @@ import (
 	"github.com/volley/volley/internal/scan"
 )
 
-const batchRows = 1 << 16
+const (
+	batchRows = 1 << 16
+	// mostExpansion is about the most that zstd, the densest of the codecs in use, can reach.
+	mostExpansion = 1 << 15
+)
 
 // IsParquet reports the start of a Parquet file, plain or encrypted. The first page's
 // header, or the footer, follows at once, and starts with the byte of an integer field.
@@ -74,7 +79,7 @@ func (a boundedAllocator) Reallocate(size int, b []byte) []byte {
 
 // newReader returns one for each job, since they are not safe to share.
 func (f *File) newReader(mem memory.Allocator) (*pqarrow.FileReader, error) {
-	const leastBound, mostExpansion, mostPage = 64 << 20, 1 << 14, 1<<31 - 1
+	const leastBound, mostPage = 64 << 20, 1<<31 - 1
 	mem = boundedAllocator{mem, max(leastBound, mostExpansion*f.contents.Size())}
 	properties := parquet.NewReaderProperties(mem)
 	properties.BufferedStreamEnabled, properties.BufferSize = true, 64<<10
@@ -121,7 +126,17 @@ func (f *File) readGroup(s *scan.Scan, number int, rows int64, emit func([]arrow
 	}
 	columns := make([]*pqarrow.ColumnReader, len(s.Columns))
 	for i, column := range s.Columns {
-		if columns[i], err = reader.GetFieldReader(s.Ctx, column, addLeaves(map[int]bool{}, &f.manifest.Fields[column]), []int{number}); err != nil {
+		leaves := addLeaves(map[int]bool{}, &f.manifest.Fields[column])
+		for leaf := range leaves {
+			chunk, err := f.metadata.RowGroup(number).ColumnChunk(leaf)
+			if err == nil {
+				err = f.checkPages(chunk)
+			}
+			if err != nil {
+				return f.blame(column, err)
+			}
+		}
+		if columns[i], err = reader.GetFieldReader(s.Ctx, column, leaves, []int{number}); err != nil {
 			return f.blame(column, err)
 		}
 		defer columns[i].Release()
@@ -151,7 +166,7 @@ func (f *File) readBatch(s *scan.Scan, columns []*pqarrow.ColumnReader, rows int
 		}
 		defer chunked.Release()
 		if int64(chunked.Len()) != rows {
-			return f.blame(s.Columns[i], fmt.Errorf("it has fewer rows than its row group"))
+			return f.blame(s.Columns[i], errors.New("it has fewer rows than its row group"))
 		}
 		if arrays[i] = chunked.Chunk(0); len(chunked.Chunks()) > 1 {
 			if arrays[i], err = array.Concatenate(chunked.Chunks(), s.Mem); err != nil {

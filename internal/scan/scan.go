@@ -75,18 +75,19 @@ func ReadAll(r io.Reader, size, trusted int64, mem memory.Allocator) (_ *memory.
 		return nil, Invalid("%d bytes are too many for this system", size)
 	}
 	buffer := memory.NewBufferBytes(nil)
+	defer func() { buffer.Release() }() // also if r faults
 	for done := 0; done < int(size); done = buffer.Len() {
 		larger := pool.NewPaddedBuffer(mem, int(min(size, max(trusted, 4*int64(done)))))
 		copy(larger.Bytes(), buffer.Bytes())
 		buffer.Release()
 		buffer = larger
 		if _, err := io.ReadFull(r, buffer.Bytes()[done:]); err != nil {
-			buffer.Release()
 			if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 				err = ErrTruncated
 			}
 			return nil, err
 		}
 	}
+	buffer.Retain()
 	return buffer, nil
 }

@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"slices"
 	"unicode/utf8"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -20,32 +21,36 @@ func Validate(d *array.Data) error {
 	if err := host.Add(d, 0, d.Len()); err != nil {
 		return err
 	}
-	var checked arrow.ArrayData = d
-	retype := func(dtype arrow.DataType, buffers []*memory.Buffer) {
-		checked = array.NewData(dtype, d.Len(), buffers, nil, d.NullN(), d.Offset())
+	dtype, buffers, dictionary := d.DataType(), d.Buffers(), d.Dictionary()
+	if t, ok := dtype.(*arrow.DictionaryType); ok { // whose values have been checked by themselves
+		dtype, dictionary = &arrow.DictionaryType{IndexType: t.IndexType, ValueType: arrow.Null}, array.NewNull(dictionary.Len()).Data()
+	} else if dtype.ID() == arrow.STRING && isText[int32](d) || dtype.ID() == arrow.LARGE_STRING && isText[int64](d) {
+		dtype, buffers = arrow.FixedWidthTypes.Boolean, buffers[:2] // which leaves the null count to check
 	}
-	switch t := d.DataType().(type) {
-	case *arrow.StringType:
-		if isText[int32](d) {
-			retype(arrow.FixedWidthTypes.Boolean, d.Buffers()[:2]) // which leaves the null count
-		}
-	case *arrow.LargeStringType:
-		if isText[int64](d) {
-			retype(arrow.FixedWidthTypes.Boolean, d.Buffers()[:2])
-		}
-	case *arrow.DictionaryType: // whose values were checked when they came
-		retype(&arrow.DictionaryType{IndexType: t.IndexType, ValueType: arrow.Null}, d.Buffers())
-		checked.(*array.Data).SetDictionary(array.NewNull(d.Dictionary().Len()).Data())
-	}
-	if checked != d {
-		defer checked.Release()
-	}
-	values := array.MakeFromData(checked)
-	defer values.Release()
-	if err := array.ValidateFull(values); err != nil {
+	if err := array.ValidateFull(array.MakeFromData(borrowed(d, dtype, buffers, dictionary))); err != nil {
 		return Invalid("%.300v", err)
 	}
 	return nil
+}
+
+// borrowed returns data that holds no reference to the memory that it describes. arrow-go
+// panics on some damage after it has taken one, which would keep a file mapped for good.
+func borrowed(d arrow.ArrayData, dtype arrow.DataType, buffers []*memory.Buffer, dictionary arrow.ArrayData) *array.Data {
+	whole := func(d arrow.ArrayData) arrow.ArrayData { return borrowed(d, d.DataType(), d.Buffers(), d.Dictionary()) }
+	buffers, children := slices.Clone(buffers), slices.Clone(d.Children())
+	for i, buffer := range buffers {
+		if buffer != nil {
+			buffers[i] = memory.NewBufferBytes(buffer.Bytes()[:buffer.Len():buffer.Len()])
+		}
+	}
+	for i, child := range children {
+		children[i] = whole(child)
+	}
+	copied := array.NewData(dtype, d.Len(), buffers, children, d.NullN(), d.Offset())
+	if !data.IsNil(dictionary) {
+		copied.SetDictionary(whole(dictionary))
+	}
+	return copied
 }
 
 // isText reports offsets in order, each at the start of a character of valid UTF-8.
