@@ -183,7 +183,7 @@ func agreeOnQuery(q *Query, got, want arrow.Array) error {
 			return fmt.Errorf("it has another group %s", key)
 		}
 		for i := keys; i < len(gots); i++ {
-			if a, b := gots[i].ValueStr(row), wants[i].ValueStr(match); a != b && !(arrow.IsFloating(wants[i].DataType().ID()) && areClose(a, b)) {
+			if a, b := gots[i].ValueStr(row), wants[i].ValueStr(match); a != b && (!arrow.IsFloating(wants[i].DataType().ID()) || !areClose(a, b)) {
 				return fmt.Errorf("column %d of group %s is %s, not %s", i, key, a, b)
 			}
 		}

@@ -49,10 +49,14 @@ type sumJob struct {
 }
 
 func (j sumJob) run(c *call, task int) error {
-	col := j.col
-	start, end := taskRange(task, col.Rows)
+	start, end := taskRange(task, j.col.Rows)
+	j.partials[task].number = c.sumOf(j.col, start, end)
+	return nil
+}
+
+// sumOf adds rows [start, end), at most a task.
+func (c *call) sumOf(col *column, start, end int) (total number) {
 	valid := c.validity(col, start, end)
-	var total number
 	switch {
 	case col.class == classBoolean:
 		trues := c.both(c.bits(col, start, end), valid)
@@ -65,8 +69,7 @@ func (j sumJob) run(c *call, task int) error {
 			total.integer = total.integer.Add(sum(c.values(col, p.start, p.end), bitRange(valid, p.start-start, p.end-start)))
 		}
 	}
-	j.partials[task].number = total
-	return nil
+	return total
 }
 
 // A float sum is a fixed tree over the logical rows, so its bits do not depend on
@@ -130,12 +133,18 @@ type extremeJob struct {
 }
 
 func (j extremeJob) run(c *call, task int) error {
-	col, k := j.col, &byKind[j.col.kind]
+	start, end := taskRange(task, j.col.Rows)
+	j.partials[task] = c.extremeOf(j.col, start, end, j.greatest)
+	return nil
+}
+
+// extremeOf takes rows [start, end), at most a task.
+func (c *call) extremeOf(col *column, start, end int, greatest bool) partial {
+	k := &byKind[col.kind]
 	reduce := &k.min
-	if j.greatest {
+	if greatest {
 		reduce = &k.max
 	}
-	start, end := taskRange(task, col.Rows)
 	taskValid := c.validity(col, start, end)
 	var best cell
 	found := false
@@ -151,6 +160,5 @@ func (j extremeJob) run(c *call, task int) error {
 		}
 		best = reduce.pick(c)(best, values, valid)
 	}
-	j.partials[task] = partial{k.number(best), found}
-	return nil
+	return partial{k.number(best), found}
 }

@@ -153,7 +153,7 @@ func do[T any](ctx context.Context, name string, operation func(c *call) (T, err
 		if c.name = name; retry {
 			c.placement = onCPU
 		}
-		if mapping.Any() {
+		if mapping.Count() > 0 {
 			err = mapping.Guard(func() (err error) { result, err = operation(c); return err })
 		} else {
 			result, err = operation(c)

@@ -66,8 +66,7 @@ type measure struct {
 	bestBytes int64
 	order     orderer
 
-	masked  vector
-	partial [1]partial
+	masked vector
 }
 
 func (w *Worker) newMeasure(of program.Measure) *measure {
@@ -109,17 +108,15 @@ func (m *measure) addMasked(w *Worker, group int, mask []byte, count int) error 
 	if w.only(&m.masked, &m.arg.column, mask); m.arg.Nullable {
 		count = c.countBits(col.Chunks[0].Valid, w.rows)
 	}
-	var err error
-	switch part := &m.partial[0]; m.tally {
+	switch m.tally {
 	case tallyIntegers:
-		err = sumJob{col, m.partial[:]}.run(c, 0)
-		total.JoinIntegers(kernels.Total{Low: part.integer.Lo, High: uint64(part.integer.Hi)})
+		sum := c.sumOf(col, 0, w.rows).integer
+		total.JoinIntegers(kernels.Total{Low: sum.Lo, High: uint64(sum.Hi)})
 	case tallyFloats:
-		err = sumJob{col, m.partial[:]}.run(c, 0)
-		total.JoinFloats(kernels.Total{Low: math.Float64bits(part.float)})
+		total.JoinFloats(kernels.Total{Low: math.Float64bits(c.sumOf(col, 0, w.rows).float)})
 	case tallyExtremes:
-		if err = (extremeJob{col, m.partial[:], m.greatest}).run(c, 0); part.found {
-			key, _ := kernels.OrderKey(uint64(byKind[m.wideKind()].nearest(part.number)), m.wideKind(), m.greatest)
+		if best := c.extremeOf(col, 0, w.rows, m.greatest); best.found {
+			key, _ := kernels.OrderKey(uint64(byKind[m.wideKind()].nearest(best.number)), m.wideKind(), m.greatest)
 			total.JoinExtremes(kernels.Total{Low: key, High: 1})
 		}
 	case tallyDecimals:
@@ -128,7 +125,7 @@ func (m *measure) addMasked(w *Worker, group int, mask []byte, count int) error 
 		return m.addBytes(w, col, func(int) int { return group })
 	}
 	total.Count += int64(count)
-	return err
+	return nil
 }
 
 // addEach adds each row to its group.

@@ -3,6 +3,7 @@ package pipeline_test
 import (
 	"bytes"
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"os"
@@ -135,7 +136,7 @@ func TestStoredPartialsMerge(t *testing.T) {
 			}
 			reader.Release()
 		}
-		must(writer.Close(), file.Close())
+		must(0, errors.Join(writer.Close(), file.Close()))
 	}
 	want := must(aggregate(orders).Collect(ctx))
 	defer want.Release()

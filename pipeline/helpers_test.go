@@ -68,7 +68,7 @@ func batchOf(columns ...string) arrow.RecordBatch {
 		if strings.HasPrefix(typeName, "dictionary ") {
 			dtype = &arrow.DictionaryType{IndexType: arrow.PrimitiveTypes.Int8, ValueType: dtype}
 		}
-		values, _, err := array.FromJSON(memory.DefaultAllocator, dtype, strings.NewReader(columns[i+1]), array.WithUseNumber())
+		values, _, err := array.FromJSON(memory.DefaultAllocator, dtype, strings.NewReader(columns[i+1]))
 		fields, arrays = append(fields, arrow.Field{Name: name, Type: dtype, Nullable: true}), append(arrays, must(values, err))
 	}
 	return array.NewRecordBatch(arrow.NewSchema(fields, nil), arrays, -1)

@@ -99,7 +99,7 @@ func (t *taker) onHost(in stream, indices volley.Column, emit func(program.Batch
 			defer t.step.since(time.Now())
 			batch := array.NewRecordBatch(t.schema, columnsAs[arrow.Array](b), int64(b.Rows))
 			defer batch.Release()
-			taken, err := volley.Take(t.run.cpuCtx, arrow.RecordBatch(batch), int64Array(rows, nil))
+			taken, err := volley.Take(t.run.cpuCtx, batch, int64Array(rows, nil))
 			if err == nil {
 				kept = append(kept, taken)
 			}

@@ -3,9 +3,12 @@ package source_test
 import (
 	"bytes"
 	"context"
+	"encoding/base64"
 	"errors"
 	"os"
+	"regexp"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -46,12 +49,13 @@ func TestATruncatedFileIsAnError(t *testing.T) {
 // panic or take much memory; and every row that is accepted can be written out.
 func survive(t *testing.T, contents []byte, path string, open opener) {
 	var before, after runtime.MemStats
+	mapped := mapping.Count()
 	runtime.ReadMemStats(&before)
 	_, err := ask(context.Background(), func(p *pipeline.Pipeline) *pipeline.Pipeline { return p.Limit(1000) })(open(context.Background(), source.Options{}, path))
 	if err != nil && (!strings.Contains(err.Error(), path) && !strings.HasPrefix(err.Error(), "column ") || errors.As(err, new(*pipeline.PanicError))) {
 		t.Errorf("got %v", err)
 	}
-	if mapping.Any() {
+	if mapping.Count() > mapped {
 		t.Fatalf("the file is still mapped, after %v", err)
 	}
 	if runtime.ReadMemStats(&after); after.TotalAlloc-before.TotalAlloc > 400<<20 {
@@ -67,6 +71,18 @@ func TestACorruptFileDoesNoHarm(t *testing.T) {
 			copy(contents[s.IntN(len(contents)):], sample.Pick(s, "\xff\xff\xff\x7f", "\xff\xff\xff\xff\x07", "\x00", "\x7f", "\xff", string(s.Junk(1))))
 			survive(t, contents, fileOf(t, contents), openers[sample.Pick(s, "open", "map", "pipe")])
 		}
+	}
+}
+
+// Parquet's footer can hold an Arrow schema, whose every length must be checked as well.
+func TestACorruptSchemaInsideParquet(t *testing.T) {
+	original := orders(1, sink.Options{Format: sink.Parquet})
+	stored := regexp.MustCompile(`/////[A-Za-z0-9+/]+=*`).Find(original)
+	message := must(base64.StdEncoding.DecodeString(string(stored)))
+	for at := 0; at < len(message); at += 4 {
+		damaged := slices.Concat(message[:at], []byte("\x00\x00\x00\x7f"), message[at+4:])
+		contents := bytes.Replace(original, stored, base64.StdEncoding.AppendEncode(nil, damaged), 1)
+		survive(t, contents, fileOf(t, contents), openers["open"])
 	}
 }
 

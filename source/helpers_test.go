@@ -31,9 +31,9 @@ func must[T any](v T, err error) T {
 
 // checked returns a context, and fails the test if it leaks a buffer or a mapping.
 func checked(t *testing.T) context.Context {
-	mem := memory.NewCheckedAllocator(memory.DefaultAllocator)
+	mem, mapped := memory.NewCheckedAllocator(memory.DefaultAllocator), mapping.Count()
 	t.Cleanup(func() {
-		if mem.AssertSize(t, 0); mapping.Any() {
+		if mem.AssertSize(t, 0); mapping.Count() > mapped {
 			t.Error("a file is still mapped")
 		}
 	})
@@ -131,7 +131,7 @@ func fails(t *testing.T, mentions ...string) func(string, error) {
 }
 
 func batchOf(json string, fields ...arrow.Field) arrow.RecordBatch {
-	batch, _, err := array.RecordFromJSON(memory.DefaultAllocator, arrow.NewSchema(fields, nil), strings.NewReader(json), array.WithUseNumber())
+	batch, _, err := array.RecordFromJSON(memory.DefaultAllocator, arrow.NewSchema(fields, nil), strings.NewReader(json))
 	return must(batch, err)
 }
 

@@ -6,6 +6,7 @@ The first argument limits the threads.
 import os
 import sys
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -41,7 +42,7 @@ def pyarrow_call(paths: list[str], sql: str) -> Call:
         ".parquet": lambda: pyarrow.parquet.read_table(path, columns=columns),
         ".arrow": lambda: pyarrow.feather.read_table(path, columns, memory_map=True),
     }
-    read = (lambda: mapped(path)) if is_plain(path) else readers[Path(path).suffix]
+    read = partial(mapped, path) if is_plain(path) else readers[Path(path).suffix]
     return lambda: {"mean": [pc.mean(read()["price"]).as_py()]}
 
 

@@ -194,12 +194,11 @@ func (q *query) answer(files *source.Source) error {
 		return planError{err}
 	}
 	defer rows.Release()
-	var written array.RecordReader = rows
 	if q.out.ToTerminal {
-		written = quietingReader{rows, q.progress}
+		rows = quietingReader{rows, q.progress}
 	}
 	q.out.OneDictionary = len(files.Files()) == 1 && files.Files()[0].Format == source.ArrowFile
-	err = q.out.write(q.cmd, written)
+	err = q.out.write(q.cmd, rows)
 	if errors.Is(err, pipeline.ErrMemoryLimit) {
 		return fmt.Errorf("%w (--memory-limit)", err)
 	}

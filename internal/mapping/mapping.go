@@ -48,8 +48,8 @@ func (r *region) Free([]byte) {
 	munmap(r.bytes)
 }
 
-// Any reports whether any file is mapped.
-func Any() bool { return count.Load() > 0 }
+// Count returns how many files are mapped.
+func Count() int64 { return count.Load() }
 
 // Shrank is the error of a file that is no longer as long as it was.
 func Shrank(name string) error {

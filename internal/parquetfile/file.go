@@ -47,9 +47,17 @@ func Open(contents io.ReaderAt, size int64) (_ *File, err error) {
 	if err := checkFooter(f.contents); err != nil {
 		return nil, err
 	}
+	footer, err := file.NewParquetReader(f.contents)
+	if err != nil {
+		return nil, scan.Invalid("%w", err)
+	}
+	f.metadata = footer.MetaData()
+	if err := checkArrowSchema(f.metadata.KeyValueMetadata()); err != nil {
+		return nil, err
+	}
 	reader, err := f.newReader(memory.DefaultAllocator)
 	if err == nil {
-		f.metadata, f.manifest = reader.ParquetReader().MetaData(), reader.Manifest
+		f.manifest = reader.Manifest
 		f.Schema, err = reader.Schema()
 	}
 	if err != nil {

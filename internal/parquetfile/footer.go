@@ -3,11 +3,15 @@ package parquetfile
 import (
 	"bytes"
 	"context"
+	"encoding/base64"
 	"encoding/binary"
 	"io"
+	"strings"
 
+	"github.com/apache/arrow-go/v18/parquet/metadata"
 	"github.com/apache/thrift/lib/go/thrift"
 
+	"github.com/volley/volley/internal/ipcfile"
 	"github.com/volley/volley/internal/scan"
 )
 
@@ -32,6 +36,22 @@ func checkFooter(contents *io.SectionReader) error {
 	protocol := thrift.NewTCompactProtocolConf(&thrift.TMemoryBuffer{Buffer: bytes.NewBuffer(footer)}, &thrift.TConfiguration{MaxMessageSize: int32(min(size+1, 1<<30))})
 	if err := thrift.SkipDefaultDepth(context.Background(), protocol, thrift.STRUCT); err != nil {
 		return scan.Invalid("its footer is damaged: %w", err)
+	}
+	return nil
+}
+
+// checkArrowSchema checks the Arrow schema that a writer may have stored, which arrow-go trusts.
+func checkArrowSchema(pairs metadata.KeyValueMetadata) error {
+	stored := pairs.FindValue("ARROW:schema")
+	if stored == nil {
+		return nil
+	}
+	message, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(*stored, "=\r\n"))
+	if err == nil {
+		_, err = ipcfile.OpenPipe(bytes.NewReader(message))
+	}
+	if err != nil {
+		return scan.Invalid("the Arrow schema in its footer is damaged: %v", err)
 	}
 	return nil
 }

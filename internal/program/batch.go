@@ -32,10 +32,14 @@ func (b Batch) Release() {
 // Build returns a batch of new references, or releases them if one fails.
 func Build(columns, rows int, column func(i int) (data.Column, error)) (Batch, error) {
 	b := Batch{make([]data.Column, 0, columns), rows}
+	defer func() {
+		if len(b.Columns) < columns {
+			b.Release()
+		}
+	}()
 	for i := range columns {
 		col, err := column(i)
 		if err != nil {
-			b.Release()
 			return Batch{}, err
 		}
 		b.Columns = append(b.Columns, col)
