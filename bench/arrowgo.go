@@ -10,6 +10,8 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/compute"
 	arrowmath "github.com/apache/arrow-go/v18/arrow/math"
 	"github.com/apache/arrow-go/v18/arrow/scalar"
+
+	"github.com/volley/volley/interop/arrowgo"
 )
 
 // ArrowGo returns arrow-go's compute package.
@@ -18,6 +20,21 @@ func ArrowGo() Contestant { return wrappingSums{Func("arrow-go", computeCall)} }
 // ArrowGoMath returns arrow-go's math package, which sums three types and ignores
 // validity, so it races only where there are no nulls.
 func ArrowGoMath() Contestant { return wrappingSums{Func("arrow-go-math", mathCall)} }
+
+// DropIn returns the calls of [ArrowGo], unchanged, with Volley behind them.
+func DropIn() Contestant { return dropIn{} }
+
+type dropIn struct{}
+
+func (dropIn) Name() string { return "volley-drop-in" }
+
+// Prepare sits out the functions that arrow-go lacks, since there is nothing to compare.
+func (dropIn) Prepare(ctx context.Context, in Input) (*Entry, error) {
+	if in.Query != nil {
+		return nil, errors.ErrUnsupported
+	}
+	return prepareVolley(arrowgo.WithVolley(ctx), func(ctx context.Context) Call { return computeCall(ctx, in) })
+}
 
 // wrappingSums marks a contestant's 64-bit integer sums as unchecked.
 type wrappingSums struct{ Contestant }

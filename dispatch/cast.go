@@ -84,6 +84,11 @@ func Cast(ctx context.Context, source data.Column, to arrow.DataType, options Ca
 		if err != nil {
 			return nil, err
 		}
+		if (c.device != nil || c.placement == onGPU) && isElementCast(col.Type, to) {
+			if onDevice, ok := c.engine().(cuda); ok {
+				return c.deliver(onDevice.castElements(c, col, to, options))
+			}
+		}
 		unsupported := col.Type
 		if col.hasKind() || col.class == classBoolean {
 			unsupported = to

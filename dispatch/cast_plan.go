@@ -74,6 +74,15 @@ func via(from, between, to arrow.DataType, depth int) (castPlan, error) {
 	return first.then(second), nil
 }
 
+// keepsMeaning is false for two extension types, whatever their storage, unless the
+// source says otherwise, as tensors of one shape do.
+func keepsMeaning(from, to arrow.ExtensionType) bool {
+	source, ok := from.(interface {
+		CastsTo(arrow.ExtensionType) bool
+	})
+	return ok && source.CastsTo(to)
+}
+
 func planCast(from, to arrow.DataType, depth int) (castPlan, error) {
 	switch {
 	case depth > data.MaxDepth:
@@ -92,7 +101,7 @@ func planCast(from, to arrow.DataType, depth int) (castPlan, error) {
 	}
 	switch source := from.(type) {
 	case arrow.ExtensionType:
-		if to.ID() == arrow.EXTENSION { // their meanings differ, whatever their storage
+		if target, ok := to.(arrow.ExtensionType); ok && !keepsMeaning(source, target) {
 			return castPlan{}, cannotCast(from, to)
 		}
 		return onward(relabel(source.StorageType()))

@@ -34,7 +34,7 @@ type benchOptions struct {
 	race                                     bench.Race
 	rows                                     []int
 	ops                                      []string
-	onGPU, layouts, pipelines                bool
+	onGPU, layouts, pipelines, dropIn        bool
 	match, allocator, python, format, folder string
 }
 
@@ -63,6 +63,9 @@ func newBenchCommand() *cobra.Command {
 			if o.racesQueries() && !cmd.Flags().Changed("threads") {
 				o.race.Threads = 0
 			}
+			if o.dropIn && !cmd.Flags().Changed("allocator") {
+				o.allocator = "default"
+			}
 			if o.onGPU && !cmd.Flags().Changed("rows") {
 				o.rows = []int{maxRows}
 			}
@@ -81,7 +84,9 @@ func newBenchCommand() *cobra.Command {
 	flags.BoolVar(&o.pipelines, "pipelines", false, "race four queries, by default on 50 million rows and all cores; --peers then means Polars and DuckDB")
 	flags.StringVar(&o.folder, "files", "", "race queries on files, about 4 GB, that are written under this `FOLDER` and removed afterwards")
 	cmd.MarkFlagsMutuallyExclusive("layouts", "pipelines", "files")
-	cmd.MarkFlagsMutuallyExclusive("gpu", "files")
+	flags.BoolVar(&o.dropIn, "drop-in", false, "race arrow-go's own calls with and without Volley behind them, by default on the default allocator")
+	cmd.MarkFlagsMutuallyExclusive("gpu", "files", "drop-in")
+	cmd.MarkFlagsMutuallyExclusive("pipelines", "drop-in")
 	flags.StringVar(&o.format, "format", "table", "table, json or benchstat")
 	flags.IntVar(&o.race.Samples, "samples", 9, "turns for each contestant in each case")
 	flags.DurationVar(&o.race.SampleTime, "sample-time", 2*time.Millisecond, "least length of a turn")
@@ -161,7 +166,9 @@ func (o *benchOptions) newRace() (bench.Race, error) {
 	if err != nil {
 		return race, err
 	}
-	if o.onGPU {
+	if o.dropIn {
+		race.Subject, race.Peers = bench.DropIn(), []bench.Contestant{bench.ArrowGo()}
+	} else if o.onGPU {
 		devices, err := gpu.Devices()
 		if err != nil {
 			return race, err

@@ -1,0 +1,103 @@
+package arrowgo
+
+import (
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/compute"
+
+	"github.com/volley/volley"
+)
+
+// columnOf returns an array or chunked datum as a column that the caller
+// releases, and nil for any other kind.
+func columnOf(d compute.Datum) volley.Column {
+	switch d := d.(type) {
+	case *compute.ArrayDatum:
+		return d.MakeArray()
+	case *compute.ChunkedDatum:
+		d.Value.Retain()
+		return d.Value
+	}
+	return nil
+}
+
+func isChunked(d compute.Datum) bool { return d.Kind() == compute.KindChunked }
+
+// typeOf returns nil for a record batch or a table.
+func typeOf(d compute.Datum) arrow.DataType {
+	if value, ok := d.(compute.ArrayLikeDatum); ok {
+		return value.Type()
+	}
+	return nil
+}
+
+// datumOf takes over a result of Volley's.
+func datumOf(result volley.Data, err error) (compute.Datum, error) {
+	if err != nil {
+		return nil, err
+	}
+	defer result.Release()
+	return compute.NewDatum(result), nil
+}
+
+// orPassOn turns any refusal into errPassOn: arrow-go then gives its own error,
+// or the answer that its looser rules allow.
+func orPassOn(result compute.Datum, err error) (compute.Datum, error) {
+	if err != nil {
+		return nil, errPassOn
+	}
+	return result, nil
+}
+
+// optionsOf returns a call's options, or the defaults if it has none. It is false
+// for options of another type.
+func optionsOf[T any](options compute.FunctionOptions, defaults T) (T, bool) {
+	if given, ok := any(options).(*T); ok && given != nil {
+		return *given, true
+	}
+	return defaults, options == nil
+}
+
+// chunkwise applies an operation to each part, and returns the results that have rows.
+func chunkwise(dtype arrow.DataType, parts int, operation func(part int) (volley.Column, error)) (compute.Datum, error) {
+	chunks := make([]arrow.Array, 0, parts)
+	for part := range parts {
+		result, err := operation(part)
+		if err != nil {
+			return nil, err
+		}
+		defer result.Release()
+		if result.Len() > 0 {
+			chunks = append(chunks, chunksOf(result)...)
+		}
+	}
+	return &compute.ChunkedDatum{Value: arrow.NewChunked(dtype, chunks)}, nil
+}
+
+func chunksOf(col volley.Column) []arrow.Array {
+	if chunked, ok := col.(*arrow.Chunked); ok {
+		return chunked.Chunks()
+	}
+	return []arrow.Array{col.(arrow.Array)}
+}
+
+// A typeTest says whether Volley's answer is arrow-go's, for operands of a type.
+type typeTest func(arrow.DataType) bool
+
+func isInteger(t arrow.DataType) bool { return arrow.IsInteger(t.ID()) }
+func isFloat(t arrow.DataType) bool   { return t.ID() == arrow.FLOAT32 || t.ID() == arrow.FLOAT64 }
+func isNumber(t arrow.DataType) bool  { return isInteger(t) || isFloat(t) }
+func isBoolean(t arrow.DataType) bool { return t.ID() == arrow.BOOL }
+
+func isTemporal(t arrow.DataType) bool {
+	switch t.ID() {
+	case arrow.DATE32, arrow.DATE64, arrow.TIME32, arrow.TIME64, arrow.TIMESTAMP, arrow.DURATION:
+		return true
+	}
+	return false
+}
+
+// isPlain reports the types whose nulls are all in their own validity bitmap, and
+// that both libraries put in the same order.
+func isPlain(t arrow.DataType) bool {
+	return isNumber(t) || isBoolean(t) || isTemporal(t) || arrow.IsBaseBinary(t.ID())
+}

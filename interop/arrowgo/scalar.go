@@ -1,0 +1,105 @@
+package arrowgo
+
+import (
+	"context"
+	"slices"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/compute"
+	"github.com/apache/arrow-go/v18/arrow/compute/exec"
+
+	"github.com/volley/volley"
+)
+
+// A rowwise operation takes one operand for each argument of its function: a
+// volley.Column or a scalar.Scalar. At least one is a column.
+type rowwise func(ctx context.Context, operands [2]any) (volley.Column, error)
+
+func scalarOffers() (offers []offer) {
+	add := func(covers typeTest, operation rowwise, names ...string) {
+		for _, name := range names {
+			original := stock(name)
+			offers = append(offers, offer{original, serveRowwise(original, covers, operation), covers})
+		}
+	}
+	add(isPlain, binary(volley.Equal), "equal")
+	add(isPlain, binary(volley.NotEqual), "not_equal")
+	add(isPlain, binary(volley.Less), "less")
+	add(isPlain, binary(volley.LessEqual), "less_equal")
+	add(isPlain, binary(volley.Greater), "greater")
+	add(isPlain, binary(volley.GreaterEqual), "greater_equal")
+	add(isPlain, unary(volley.IsNull), "is_null")
+	add(isBoolean, unary(volley.Not), "not")
+	add(isBoolean, binary(volley.And), "and_kleene")
+	add(isBoolean, binary(volley.Or), "or_kleene")
+	add(isNumber, binary(volley.Add), "add", "add_unchecked")
+	add(isNumber, binary(volley.Subtract), "subtract", "subtract_unchecked", "sub", "sub_unchecked")
+	add(isNumber, binary(volley.Multiply), "multiply", "multiply_unchecked")
+	add(isInteger, binary(volley.Divide), "divide") // arrow-go's refuses a float zero too
+	add(isNumber, binary(volley.Divide), "divide_unchecked")
+	return offers
+}
+
+func unary(operation func(context.Context, volley.Column) (volley.Column, error)) rowwise {
+	return func(ctx context.Context, operands [2]any) (volley.Column, error) {
+		return operation(ctx, operands[0].(volley.Column))
+	}
+}
+
+func binary(operation func(context.Context, any, any) (volley.Column, error)) rowwise {
+	return func(ctx context.Context, operands [2]any) (volley.Column, error) {
+		return operation(ctx, operands[0], operands[1])
+	}
+}
+
+// serveRowwise lets the original choose the operands' common type, since Volley's
+// own rules are more exact than arrow-go's.
+func serveRowwise(original compute.Function, covers typeTest, operation rowwise) server {
+	return func(ctx context.Context, options compute.FunctionOptions, args []compute.Datum) (compute.Datum, error) {
+		types := make([]arrow.DataType, len(args))
+		for i, arg := range args {
+			types[i] = typeOf(arg)
+		}
+		hasRows := func(d compute.Datum) bool { return d.Kind() != compute.KindScalar && d.Len() > 0 }
+		if slices.Contains(types, nil) || !slices.ContainsFunc(args, hasRows) || !isDefault(options) || !keepsRowsTogether(ctx) {
+			return nil, errPassOn
+		}
+		kernel, err := original.DispatchBest(types...)
+		if err != nil || !coversAll(covers, types) || slices.ContainsFunc(args, isChunked) && !joinsSpans(kernel.(*exec.ScalarKernel)) {
+			return nil, errPassOn
+		}
+		var operands [2]any
+		for i, arg := range args {
+			if !arrow.TypeEqual(typeOf(arg), types[i]) {
+				converted, err := compute.CastDatum(ctx, arg, compute.SafeCastOptions(types[i]))
+				if err != nil {
+					return nil, err
+				}
+				defer converted.Release()
+				arg = converted
+			}
+			if col := columnOf(arg); col != nil {
+				defer col.Release()
+				operands[i] = col
+			} else {
+				operands[i] = arg.(*compute.ScalarDatum).Value
+			}
+		}
+		return orPassOn(datumOf(operation(ctx, operands)))
+	}
+}
+
+// isDefault is true unless the options of a rowwise function could change its answer.
+func isDefault(options compute.FunctionOptions) bool {
+	switch options := options.(type) {
+	case nil, *compute.ArithmeticOptions: // those choose the function's name, before the call
+		return true
+	case *compute.NullOptions:
+		return options != nil && !options.NanIsNull
+	}
+	return false
+}
+
+func coversAll(covers typeTest, types []arrow.DataType) bool {
+	return covers(types[0]) && arrow.TypeEqual(types[0], types[len(types)-1])
+}
