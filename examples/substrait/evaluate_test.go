@@ -23,7 +23,7 @@ var predicate = strings.NewReplacer(
 	"$a", `{"value": {"selection": {"directReference": {"structField": {"field": 0}}, "rootReference": {}}}}`,
 	"$b", `{"value": {"selection": {"directReference": {"structField": {"field": 1}}, "rootReference": {}}}}`,
 	"$int", `{"i32": {"nullability": "NULLABILITY_NULLABLE"}}`,
-	"$bool", `{"bool": {"nullability": "NULLABILITY_NULLABLE"}}`,
+	"$truth", `{"bool": {"nullability": "NULLABILITY_NULLABLE"}}`,
 ).Replace(`{
 	"extensionUrns": [
 		{"extensionUrnAnchor": 1, "urn": "extension:io.substrait:functions_arithmetic"},
@@ -35,11 +35,11 @@ var predicate = strings.NewReplacer(
 		{"extensionFunction": {"extensionUrnReference": 2, "functionAnchor": 3, "name": "lt:any_any"}},
 		{"extensionFunction": {"extensionUrnReference": 3, "functionAnchor": 4, "name": "and:bool"}}],
 	"baseSchema": {"names": ["a", "b"], "struct": {"types": [$int, $int], "nullability": "NULLABILITY_REQUIRED"}},
-	"referredExpr": [{"outputNames": ["wanted"], "expression": {"scalarFunction": {"functionReference": 4, "outputType": $bool, "arguments": [
-		{"value": {"scalarFunction": {"functionReference": 2, "outputType": $bool, "arguments": [
+	"referredExpr": [{"outputNames": ["wanted"], "expression": {"scalarFunction": {"functionReference": 4, "outputType": $truth, "arguments": [
+		{"value": {"scalarFunction": {"functionReference": 2, "outputType": $truth, "arguments": [
 			{"value": {"scalarFunction": {"functionReference": 1, "outputType": $int, "arguments": [$a, $b]}}},
 			{"value": {"literal": {"i32": 10}}}]}}},
-		{"value": {"scalarFunction": {"functionReference": 3, "outputType": $bool, "arguments": [$a, {"value": {"literal": {"i32": 90}}}]}}}]}}}]}`)
+		{"value": {"scalarFunction": {"functionReference": 3, "outputType": $truth, "arguments": [$a, {"value": {"literal": {"i32": 90}}}]}}}]}}}]}`)
 
 func TestExpressionsRunOnVolleysKernels(t *testing.T) {
 	var expression substraitpb.ExtendedExpression
@@ -75,7 +75,7 @@ func TestExpressionsRunOnVolleysKernels(t *testing.T) {
 	if !array.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
-	for _, family := range []string{"add/", "compare/", "and"} {
+	for _, family := range []string{"add/", "greater/", "and"} {
 		if !slices.ContainsFunc(trace.Kernels(), func(k dispatch.Kernel) bool { return strings.HasPrefix(k.Name, family) }) {
 			t.Errorf("no kernel %s in %v", family, trace.Kernels())
 		}

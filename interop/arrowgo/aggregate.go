@@ -28,14 +28,11 @@ func aggregateOffers() []offer {
 // sum leaves out floats, whose last bits depend on the order of the additions.
 func sum(ctx context.Context, options compute.FunctionOptions, args []compute.Datum) (compute.Datum, error) {
 	given, ok := optionsOf(options, *compute.DefaultScalarAggregateOptions())
+	if !ok || !isColumnOf(args[0], isInteger) && !isColumnOf(args[0], isBoolean) {
+		return nil, errPassOn
+	}
 	values := columnOf(args[0])
-	if values == nil {
-		return nil, errPassOn
-	}
 	defer values.Release()
-	if dtype := values.DataType(); !ok || !isInteger(dtype) && !isBoolean(dtype) {
-		return nil, errPassOn
-	}
 	total, err := reduce(ctx, volley.Sum, values, given)
 	if err != nil || !total.IsValid() && given.MinCount == 0 { // arrow-go's sum of nothing is then zero
 		return nil, errPassOn
@@ -45,14 +42,11 @@ func sum(ctx context.Context, options compute.FunctionOptions, args []compute.Da
 
 func count(ctx context.Context, options compute.FunctionOptions, args []compute.Datum) (compute.Datum, error) {
 	given, ok := optionsOf(options, *compute.DefaultCountOptions())
+	if !ok || given.Mode != compute.CountOnlyValid || !isColumnOf(args[0], isPlain) {
+		return nil, errPassOn
+	}
 	values := columnOf(args[0])
-	if values == nil {
-		return nil, errPassOn
-	}
 	defer values.Release()
-	if !ok || given.Mode != compute.CountOnlyValid || !isPlain(values.DataType()) {
-		return nil, errPassOn
-	}
 	valid, err := volley.Count(ctx, values)
 	return orPassOn(&compute.ScalarDatum{Value: valid}, err)
 }

@@ -18,19 +18,17 @@ func castOffer() offer { return offer{original: stock("cast"), serve: cast} }
 func cast(ctx context.Context, options compute.FunctionOptions, args []compute.Datum) (compute.Datum, error) {
 	given, ok := optionsOf(options, compute.CastOptions{})
 	from, to := typeOf(args[0]), given.ToType
-	if !ok || from == nil || to == nil || !castsAlike(from, to) || !keepsRowsTogether(ctx) {
+	if !ok || !isColumnOf(args[0], isAny) || to == nil || !castsAlike(from, to) || !keepsRowsTogether(ctx) {
 		return nil, errPassOn
 	}
 	values := columnOf(args[0])
-	if values == nil {
-		return nil, errPassOn
-	}
 	defer values.Release()
 	if !given.AllowFloatTruncate && isInteger(from) && isFloat(to) && !fitsMantissa(ctx, values, to) {
 		return nil, errPassOn
 	}
 	how := dispatch.CastOptions{AllowRounding: given.AllowFloatTruncate && isNumber(from)}
-	if parts := chunksOf(values); args[0].Kind() == compute.KindChunked && arrow.IsBaseBinary(to.ID()) {
+	if isChunked(args[0]) && arrow.IsBaseBinary(to.ID()) {
+		parts := chunksOf(values)
 		return orPassOn(chunkwise(to, len(parts), func(part int) (volley.Column, error) { return dispatch.Cast(ctx, parts[part], to, how) }))
 	}
 	return orPassOn(datumOf(dispatch.Cast(ctx, values, to, how)))

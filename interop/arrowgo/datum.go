@@ -20,6 +20,10 @@ func columnOf(d compute.Datum) volley.Column {
 	return nil
 }
 
+func isColumnOf(d compute.Datum, test typeTest) bool {
+	return (d.Kind() == compute.KindArray || isChunked(d)) && test(typeOf(d))
+}
+
 func isChunked(d compute.Datum) bool { return d.Kind() == compute.KindChunked }
 
 // typeOf returns nil for a record batch or a table.
@@ -83,6 +87,7 @@ func chunksOf(col volley.Column) []arrow.Array {
 // A typeTest says whether Volley's answer is arrow-go's, for operands of a type.
 type typeTest func(arrow.DataType) bool
 
+func isAny(arrow.DataType) bool       { return true }
 func isInteger(t arrow.DataType) bool { return arrow.IsInteger(t.ID()) }
 func isFloat(t arrow.DataType) bool   { return t.ID() == arrow.FLOAT32 || t.ID() == arrow.FLOAT64 }
 func isNumber(t arrow.DataType) bool  { return isInteger(t) || isFloat(t) }

@@ -64,6 +64,9 @@ func serveRowwise(original compute.Function, covers typeTest, operation rowwise)
 		if slices.Contains(types, nil) || !slices.ContainsFunc(args, hasRows) || !isDefault(options) || !keepsRowsTogether(ctx) {
 			return nil, errPassOn
 		}
+		if types[0] == types[len(types)-1] && !covers(types[0]) {
+			return nil, errPassOn
+		}
 		kernel, err := original.DispatchBest(types...)
 		if err != nil || !coversAll(covers, types) || slices.ContainsFunc(args, isChunked) && !joinsSpans(kernel.(*exec.ScalarKernel)) {
 			return nil, errPassOn

@@ -56,7 +56,7 @@ func filterColumn(ctx context.Context, options compute.FunctionOptions, args []c
 		return nil, errPassOn
 	}
 	return selectRows(ctx, args, isBoolean, func(values, mask volley.Column) (compute.Datum, error) {
-		if args[0].Kind() == compute.KindArray && args[1].Kind() == compute.KindArray || values.Len() != mask.Len() || values.Len() == 0 {
+		if !slices.ContainsFunc(args, isChunked) || values.Len() != mask.Len() || values.Len() == 0 {
 			result, err := dispatch.Filter(ctx, values, mask, how)
 			return datumLike(args, result, err)
 		}
@@ -81,7 +81,8 @@ func takeColumn(ctx context.Context, options compute.FunctionOptions, args []com
 	}
 	var outOfRange error
 	result, err := selectRows(ctx, args, isInteger, func(values, indices volley.Column) (result compute.Datum, err error) {
-		if parts := chunksOf(indices); args[1].Kind() == compute.KindChunked {
+		if isChunked(args[1]) {
+			parts := chunksOf(indices)
 			result, err = chunkwise(values.DataType(), len(parts), func(part int) (volley.Column, error) { return volley.Take(ctx, values, parts[part]) })
 		} else {
 			result, err = datumOf(volley.Take(ctx, values, indices))
@@ -100,19 +101,12 @@ func takeColumn(ctx context.Context, options compute.FunctionOptions, args []com
 // selectRows runs a filter or take on two columns. Volley's error stands where
 // arrow-go could not have run at all.
 func selectRows(ctx context.Context, args []compute.Datum, selects typeTest, run func(values, selector volley.Column) (compute.Datum, error)) (compute.Datum, error) {
-	values := columnOf(args[0])
-	if values == nil {
+	if !isColumnOf(args[0], isAny) || !isColumnOf(args[1], selects) || !keepsRowsTogether(ctx) && arrowGoSelects(typeOf(args[0]), 0) {
 		return nil, errPassOn
 	}
+	values, selector := columnOf(args[0]), columnOf(args[1])
 	defer values.Release()
-	selector := columnOf(args[1])
-	if selector == nil {
-		return nil, errPassOn
-	}
 	defer selector.Release()
-	if !selects(selector.DataType()) || !keepsRowsTogether(ctx) && arrowGoSelects(values.DataType(), 0) {
-		return nil, errPassOn
-	}
 	result, err := run(values, selector)
 	if err != nil && arrowGoSelects(values.DataType(), 0) {
 		return nil, errPassOn
