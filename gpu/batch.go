@@ -118,3 +118,28 @@ func (b *Batch) Release() {
 		}
 	}
 }
+
+// Batches are the batches of one table, at least one, all on one device. A pipeline can read them.
+type Batches []*Batch
+
+// Schema returns the first batch's schema, or nil if there is none.
+func (all Batches) Schema() *arrow.Schema {
+	if len(all) == 0 {
+		return nil
+	}
+	return all[0].schema
+}
+
+// Retain adds a reference to each batch.
+func (all Batches) Retain() {
+	for _, b := range all {
+		b.Retain()
+	}
+}
+
+// Release drops a reference to each batch.
+func (all Batches) Release() {
+	for _, b := range all {
+		b.Release()
+	}
+}

@@ -52,7 +52,7 @@ type stage struct {
 }
 
 // From starts a pipeline on a [Scanner], an array.RecordReader, an arrow.Table, an
-// arrow.RecordBatch or a *gpu.Batch. A reader can be run through only once.
+// arrow.RecordBatch, a *gpu.Batch or gpu.Batches. A reader can be run through only once.
 func From(data volley.Data) *Pipeline {
 	return &Pipeline{source: newSource(data), memoryLimit: DefaultMemoryLimit}
 }

@@ -51,9 +51,9 @@ func (p *Pipeline) prepare(ctx context.Context, endOnGPU bool) (*run, error) {
 	}
 	config.Backend = r.cpu
 	r.cpuCtx = dispatch.WithConfig(ctx, config)
-	resident, isResident := p.source.data.(*gpu.Batch)
-	if isResident && resident.NumCols() > 0 {
-		r.device = (*device.Device)(resident.Column(0).Device())
+	resident, isResident := p.source.data.(gpu.Batches)
+	if isResident && resident[0].NumCols() > 0 {
+		r.device = (*device.Device)(resident[0].Column(0).Device())
 	}
 	planned.place(isResident, endOnGPU || backend == dispatch.CUDA, endOnGPU)
 	return r, nil

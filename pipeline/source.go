@@ -24,9 +24,12 @@ type source struct {
 }
 
 func newSource(d data.Data) *source {
+	if batch, ok := d.(*gpu.Batch); ok && batch != nil {
+		d = gpu.Batches{batch}
+	}
 	s := &source{data: d}
 	switch d.(type) {
-	case Scanner, array.RecordReader, arrow.Table, arrow.RecordBatch, *gpu.Batch:
+	case Scanner, array.RecordReader, arrow.Table, arrow.RecordBatch, gpu.Batches:
 		if !data.IsNil(d) {
 			s.schema = d.(interface{ Schema() *arrow.Schema }).Schema()
 		}
@@ -40,15 +43,8 @@ func newSource(d data.Data) *source {
 func (src *source) read(r *run, s *step, _ stream) stream {
 	return func(emit func(program.Batch) error) error {
 		switch d := src.data.(type) {
-		case *gpu.Batch:
-			b := program.Batch{Rows: int(d.NumRows())}
-			for _, number := range s.gives {
-				if err := (*device.Array)(d.Column(number)).Check(); err != nil {
-					return err
-				}
-				b.Columns = append(b.Columns, d.Column(number))
-			}
-			return emit(b)
+		case gpu.Batches:
+			return emitResident(d, s.gives, emit)
 		case Scanner:
 			return src.scan(r, s, d, emit)
 		case array.RecordReader:
@@ -59,6 +55,29 @@ func (src *source) read(r *run, s *step, _ stream) stream {
 		}
 		return emitColumns(r, src.data, s.out, s.gives, emit)
 	}
+}
+
+func emitResident(batches gpu.Batches, wanted []int, emit func(program.Batch) error) error {
+	for _, batch := range batches {
+		if !batch.Schema().Equal(batches.Schema()) {
+			return invalid("the batches on the GPU have different schemas")
+		}
+		b := program.Batch{Rows: int(batch.NumRows())}
+		for _, number := range wanted {
+			col := batch.Column(number)
+			if err := (*device.Array)(col).Check(); err != nil {
+				return err
+			}
+			if col.Device() != batches[0].Column(0).Device() {
+				return invalid("the batches are on different GPUs")
+			}
+			b.Columns = append(b.Columns, col)
+		}
+		if err := emit(b); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func readStream(r *run, s *step, reader array.RecordReader, fields []arrow.Field, wanted []int, emit func(program.Batch) error) error {

@@ -14,7 +14,7 @@ conda_tools() {
 	echo "$prefix"
 }
 
-python_tools() { conda_tools python python=3.12 pyarrow polars python-duckdb pandas ruff mypy; }
+python_tools() { conda_tools python python=3.12 pyarrow polars python-duckdb pandas ruff mypy pytest pip setuptools; }
 
 # The PTX is built with the oldest CUDA 12, so that every driver since can load it.
 cuda_tools() {

@@ -156,7 +156,7 @@ func (a *Array) slice(start, end int) *Array {
 		defer parts.Children[i].Release()
 	}
 	nulls := int(a.nulls.Load())
-	if nulls > 0 && end-start < a.rows {
+	if nulls > 0 && end-start != a.rows {
 		nulls = array.UnknownNullCount
 	}
 	return newArray(a.device, a.dtype, end-start, a.offset+start, a.values, a.valid, nulls).with(parts)

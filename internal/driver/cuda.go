@@ -70,7 +70,7 @@ func describe(index int) (Info, error) {
 	if major, minor := attributes[1], attributes[2]; 10*major+minor < leastCapability {
 		return Info{}, fmt.Errorf("%s has compute capability %d.%d, and Volley needs 7.5", name, major, minor)
 	}
-	return Info{name, bytes, attributes[0], func() (Context, error) {
+	return Info{index, name, bytes, attributes[0], func() (Context, error) {
 		primary, err := device.RetainPrimaryCtx()
 		return &context{primary, index}, failed("opening "+name, err)
 	}}, nil
@@ -252,6 +252,15 @@ func (c *context) NewEvent(timed bool) (Event, error) {
 		return err
 	})
 }
+
+// ForeignEvent and Handle rely on a cu.Event holding nothing but its CUevent.
+func (c *context) ForeignEvent(handle uintptr) Event {
+	return &event{c, *(*cu.Event)(unsafe.Pointer(&handle))}
+}
+
+func (e *event) Handle() uintptr { return *(*uintptr)(unsafe.Pointer(&e.handle)) }
+
+func (c *context) Synchronize() error { return c.do("waiting for the device", cu.Synchronize) }
 
 func (e *event) Synchronize() error { return e.do("waiting for an event", e.handle.Synchronize) }
 

@@ -18,6 +18,7 @@ var (
 
 // Info describes a device that can run Volley's kernels.
 type Info struct {
+	Number          int // in the driver's order
 	Name            string
 	Bytes           int64
 	Multiprocessors int
@@ -37,6 +38,10 @@ type Context interface {
 	FreePinned([]byte) error
 	NewStream() (Stream, error)
 	NewEvent(timed bool) (Event, error)
+	// ForeignEvent is another library's CUevent, which that library destroys.
+	ForeignEvent(handle uintptr) Event
+	// Synchronize waits for every stream of the context, other libraries' too.
+	Synchronize() error
 	Load(ptx string) (Module, error)
 }
 
@@ -68,5 +73,6 @@ type Stream interface {
 type Event interface {
 	Synchronize() error
 	Since(start Event) (time.Duration, error)
+	Handle() uintptr
 	Destroy() error
 }

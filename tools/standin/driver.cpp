@@ -50,6 +50,8 @@ struct CUmod_st {
 
 namespace {
 
+std::deque<CUstream> streams;
+
 constexpr int deviceCount = 2;
 constexpr size_t page = 4096, deviceBytes = size_t(12) << 30;
 
@@ -251,7 +253,15 @@ CUresult cuMemsetD8Async(CUdeviceptr dst, unsigned char value, size_t size, CUst
 
 CUresult cuStreamCreate(CUstream* stream, unsigned) {
   IN_CONTEXT;
-  return *stream = new CUstream_st{current.back(), {}}, CUDA_SUCCESS;
+  return *stream = streams.emplace_back(new CUstream_st{current.back(), {}}), CUDA_SUCCESS;
+}
+
+CUresult cuCtxSynchronize() {
+  IN_CONTEXT;
+  for (CUstream stream : streams) {
+    if (stream->context == current.back()) stream->runUntil(stream->queued());
+  }
+  return CUDA_SUCCESS;
 }
 
 CUresult cuStreamDestroy(CUstream stream) {

@@ -1,0 +1,26 @@
+/* What volley.c asks of Go. */
+#pragma once
+#include "volley.h"
+
+struct VolleyData {
+  uintptr_t handle;
+};
+
+enum Job {
+  RELEASE, DESCRIBE, IMPORT_ARRAY, IMPORT_STREAM, IMPORT_DLPACK, EXPORT_SCHEMA, EXPORT_ARRAY, EXPORT_STREAM, EXPORT_DLPACK,
+  BOOLEAN, INTEGER, REAL, TEXT, CALL, CAST, PIPELINE
+};
+
+/* Each job reads the fields that its function has parameters for. */
+struct Request {
+  enum Job job;
+  VolleyData* data;
+  void *schema, *items, *out;
+  const char* text;
+  size_t count;
+  unsigned flags;
+  int on_host; /* the caller's interface cannot carry device memory */
+  int64_t integer;
+  double real;
+  uintptr_t result; /* the handle of a new VolleyData */
+};

@@ -1,0 +1,6 @@
+// Command libvolley is Volley as a C shared library, whose interface is volley.h:
+//
+//	go build -buildmode=c-shared -o libvolley.so ./cmd/libvolley
+package main
+
+func main() {}

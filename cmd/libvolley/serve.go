@@ -1,0 +1,155 @@
+package main
+
+// #include "bridge.h"
+import "C"
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime/cgo"
+	"strings"
+	"unsafe"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/compute"
+
+	"github.com/volley/volley"
+	"github.com/volley/volley/dispatch"
+	"github.com/volley/volley/gpu"
+	"github.com/volley/volley/internal/foreign"
+	"github.com/volley/volley/interop/cabi"
+	"github.com/volley/volley/pipeline"
+)
+
+// ctx has a pool, which is safe because C's consumers say when they are done with a buffer.
+var ctx = compute.WithAllocator(context.Background(), volley.NewPoolWithLimit(256<<20))
+
+var codes = []struct {
+	kind error
+	code C.int
+}{
+	{cabi.ErrStream, C.VOLLEY_STREAM}, {arrow.ErrIndex, C.VOLLEY_INDEX}, {arrow.ErrType, C.VOLLEY_TYPE},
+	{arrow.ErrNotImplemented, C.VOLLEY_NOT_IMPLEMENTED}, {arrow.ErrInvalid, C.VOLLEY_INVALID}, {gpu.ErrDevice, C.VOLLEY_DEVICE},
+}
+
+// volleyServe is the only way into Go, so no panic gets past it.
+//
+//export volleyServe
+func volleyServe(r *C.struct_Request, failure *C.VolleyError) (code C.int) {
+	report := func(problem any) {
+		if failure != nil {
+			setText(failure.message[:], fmt.Sprint(problem))
+		}
+	}
+	defer func() {
+		if problem := recover(); problem != nil {
+			report(fmt.Sprint("volley: internal fault: ", problem))
+			code = C.VOLLEY_INTERNAL
+		}
+	}()
+	result, err := serve(r)
+	if err == nil {
+		if result != nil {
+			r.result = C.uintptr_t(cgo.NewHandle(result))
+		}
+		return C.VOLLEY_OK
+	}
+	report(err)
+	for _, c := range codes {
+		if errors.Is(err, c.kind) {
+			return c.code
+		}
+	}
+	return C.VOLLEY_INVALID
+}
+
+// setText stores as many whole characters as fit, and a terminator.
+func setText(dst []C.char, text string) {
+	bytes := unsafe.Slice((*byte)(unsafe.Pointer(&dst[0])), len(dst))
+	bytes[copy(bytes, strings.ToValidUTF8(text[:min(len(text), len(dst)-1)], ""))] = 0
+}
+
+var errNull = fmt.Errorf("volley: %w: an argument is null", arrow.ErrInvalid)
+
+func valueOf(data *C.VolleyData) *foreign.Value {
+	return cgo.Handle(data.handle).Value().(*foreign.Value)
+}
+
+func itemsOf[T any](r *C.struct_Request) []T { return unsafe.Slice((*T)(r.items), r.count) }
+
+// serve does the jobs that are not about one VolleyData.
+func serve(r *C.struct_Request) (*foreign.Value, error) {
+	if r.count > 0 && r.items == nil {
+		return nil, errNull
+	}
+	switch r.job {
+	case C.IMPORT_ARRAY:
+		return foreign.ImportArray(ctx, (*cabi.Schema)(r.schema), (*cabi.DeviceArray)(r.items))
+	case C.IMPORT_STREAM:
+		return foreign.ImportStream(ctx, (*cabi.DeviceStream)(r.items))
+	case C.IMPORT_DLPACK:
+		return foreign.Of(cabi.ImportTensor(ctx, (*cabi.Tensor)(r.items)))
+	case C.BOOLEAN:
+		return foreign.Literal(r.integer != 0), nil
+	case C.INTEGER:
+		return foreign.Literal(int64(r.integer)), nil
+	case C.REAL:
+		return foreign.Literal(float64(r.real)), nil
+	case C.TEXT:
+		return foreign.Literal(string(itemsOf[byte](r))), nil
+	case C.CALL:
+		operands := make([]*foreign.Value, r.count)
+		for i, data := range itemsOf[*C.VolleyData](r) {
+			if data == nil {
+				return nil, errNull
+			}
+			operands[i] = valueOf(data)
+		}
+		return foreign.Call(ctx, C.GoString(r.text), operands, r.flags&C.VOLLEY_KEEP_NULLS != 0)
+	}
+	if r.data == nil {
+		return nil, errNull
+	}
+	return serveData(r, valueOf(r.data))
+}
+
+func serveData(r *C.struct_Request, v *foreign.Value) (_ *foreign.Value, err error) {
+	if r.on_host != 0 && v.OnGPU() {
+		return nil, fmt.Errorf("volley: %w: the data is on a GPU; use the device interface or DLPack, or to_host first", arrow.ErrInvalid)
+	}
+	switch r.job {
+	case C.RELEASE:
+		cgo.Handle(r.data.handle).Delete()
+		v.Release()
+	case C.DESCRIBE:
+		info, out := v.Describe(), (*C.VolleyInfo)(r.out)
+		out.rows, out.device_type, out.device_id = C.int64_t(info.Rows), C.int32_t(info.DeviceType), C.int32_t(info.DeviceNumber)
+		setText(out._type[:], info.Type)
+	case C.EXPORT_SCHEMA:
+		err = v.ExportSchema((*cabi.Schema)(r.out))
+	case C.EXPORT_ARRAY:
+		err = v.ExportArray(ctx, (*cabi.DeviceArray)(r.out))
+	case C.EXPORT_STREAM:
+		err = v.ExportStream(ctx, (*cabi.DeviceStream)(r.out))
+	case C.EXPORT_DLPACK:
+		*(**cabi.Tensor)(r.out), err = v.ExportTensor(ctx)
+	case C.CAST:
+		var to arrow.Field
+		if r.schema != nil {
+			to, err = cabi.ImportField((*cabi.Schema)(r.schema))
+		} else {
+			to.Type, err = pipeline.ParseType(C.GoString(r.text))
+		}
+		if err == nil {
+			return v.Cast(ctx, to.Type, dispatch.CastOptions{AllowRounding: r.flags&C.VOLLEY_ALLOW_ROUNDING != 0, NullOnError: r.flags&C.VOLLEY_NULL_ON_ERROR != 0})
+		}
+	case C.PIPELINE:
+		var stages []foreign.Stage
+		for _, stage := range itemsOf[C.VolleyStage](r) {
+			stages = append(stages, foreign.Stage{Name: C.GoString(stage.name), Text: C.GoString(stage.text)})
+		}
+		return v.Run(ctx, stages, r.flags&C.VOLLEY_LAZY != 0)
+	}
+	return nil, err
+}

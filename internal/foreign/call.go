@@ -1,0 +1,155 @@
+//go:build cgo
+
+package foreign
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/compute"
+	"github.com/apache/arrow-go/v18/arrow/scalar"
+
+	"github.com/volley/volley"
+	"github.com/volley/volley/dispatch"
+	"github.com/volley/volley/gpu"
+	"github.com/volley/volley/interop/tensor"
+)
+
+var (
+	unary = map[string]func(context.Context, volley.Column) (volley.Column, error){
+		"sum": oneRow(volley.Sum), "mean": oneRow(volley.Mean), "min": oneRow(volley.Min), "max": oneRow(volley.Max),
+		"count": oneRow(volley.Count), "not": volley.Not, "is_null": volley.IsNull,
+	}
+	binary = map[string]func(context.Context, any, any) (volley.Column, error){
+		"equal": volley.Equal, "not_equal": volley.NotEqual, "less": volley.Less, "less_equal": volley.LessEqual,
+		"greater": volley.Greater, "greater_equal": volley.GreaterEqual, "and": volley.And, "or": volley.Or,
+		"add": volley.Add, "subtract": volley.Subtract, "multiply": volley.Multiply, "divide": volley.Divide,
+	}
+)
+
+func oneRow(aggregate func(context.Context, volley.Column) (scalar.Scalar, error)) func(context.Context, volley.Column) (volley.Column, error) {
+	return func(ctx context.Context, col volley.Column) (volley.Column, error) {
+		result, err := aggregate(ctx, col)
+		if err != nil {
+			return nil, err
+		}
+		if !result.IsValid() {
+			return array.MakeArrayOfNull(compute.GetAllocator(ctx), result.DataType(), 1), nil
+		}
+		return scalar.MakeArrayFromScalar(result, 1, compute.GetAllocator(ctx))
+	}
+}
+
+// Call runs the operation of that name. keepNulls is an option of filter.
+func Call(ctx context.Context, name string, values []*Value, keepNulls bool) (*Value, error) {
+	if len(values) == 1 && (name == "to_gpu" || name == "to_host") {
+		return values[0].moved(ctx, name == "to_gpu")
+	}
+	operands := make([]any, len(values))
+	for i, v := range values {
+		if operands[i] = v.literal; v.literal == nil {
+			whole, err := v.whole()
+			if err != nil {
+				return nil, err
+			}
+			defer whole.Release()
+			operands[i] = whole
+		}
+	}
+	switch count := len(operands); {
+	case count == 2 && binary[name] != nil:
+		return Of(binary[name](ctx, operands[0], operands[1]))
+	case count == 2 && (name == "filter" || name == "take"):
+		rows, isData := operands[0].(volley.Data)
+		selector, err := columnOf(name, operands[1])
+		if !isData || err != nil {
+			return nil, cmp.Or(err, values[0].err)
+		}
+		if name == "take" {
+			rows, err = volley.Take(ctx, rows, selector)
+		} else {
+			rows, err = dispatch.Filter(ctx, rows, selector, dispatch.FilterOptions{KeepNulls: keepNulls})
+		}
+		result, err := Of(rows, err)
+		return result.named(values[0].field), err
+	case count == 1 && unary[name] != nil, count > 0 && name == "is_in":
+		col, err := columnOf(name, operands[0])
+		if err != nil {
+			return nil, err
+		} else if name == "is_in" {
+			return Of(volley.IsIn(ctx, col, operands[1:]...))
+		}
+		return Of(unary[name](ctx, col))
+	}
+	return nil, invalid("no operation %q takes %d operands", name, len(operands))
+}
+
+func columnOf(operation string, operand any) (volley.Column, error) {
+	if col, ok := operand.(volley.Column); ok {
+		return col, nil
+	}
+	return nil, fmt.Errorf("volley: %s: %w: a table or a literal stands where a column must", operation, arrow.ErrType)
+}
+
+// Cast converts a column. For tensors, a number type stands for their elements.
+func (v *Value) Cast(ctx context.Context, to arrow.DataType, options dispatch.CastOptions) (*Value, error) {
+	whole, err := v.whole()
+	if err != nil {
+		return nil, err
+	}
+	defer whole.Release()
+	col, err := columnOf("cast", whole)
+	if err != nil {
+		return nil, err
+	}
+	if arrow.IsInteger(to.ID()) || arrow.IsFloating(to.ID()) {
+		switch from := col.DataType().(type) {
+		case *tensor.FixedShapeType:
+			to = from.WithElement(to)
+		case *tensor.VariableShapeType:
+			to = from.WithElement(to)
+		}
+	}
+	result, err := Of(dispatch.Cast(ctx, col, to, options))
+	return result.named(arrow.Field{Name: v.field.Name}), err
+}
+
+// moved returns the rows on the first GPU, as one part, or on the host.
+func (v *Value) moved(ctx context.Context, toGPU bool) (result *Value, err error) {
+	parts, err := v.load()
+	switch {
+	case err != nil:
+		return nil, err
+	case toGPU == v.onGPU:
+		v.refs.Add(1)
+		return v, nil
+	case toGPU:
+		whole, err := v.whole()
+		if err != nil {
+			return nil, err
+		}
+		defer whole.Release()
+		if col, ok := whole.(volley.Column); ok {
+			result, err = Of(gpu.Upload(ctx, col))
+			return result.named(v.field), err
+		}
+		return Of(gpu.UploadBatch(ctx, whole))
+	}
+	result = (&Value{field: v.field}).start()
+	for _, part := range parts {
+		if col, ok := part.(*gpu.Array); ok {
+			part, err = col.Download(ctx)
+		} else {
+			part, err = part.(*gpu.Batch).Download(ctx)
+		}
+		if err != nil {
+			result.Release()
+			return nil, err
+		}
+		result.parts = append(result.parts, part)
+	}
+	return result, nil
+}
