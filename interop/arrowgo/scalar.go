@@ -64,7 +64,7 @@ func serveRowwise(original compute.Function, covers typeTest, operation rowwise)
 		if slices.Contains(types, nil) || !slices.ContainsFunc(args, hasRows) || !isDefault(options) || !keepsRowsTogether(ctx) {
 			return nil, errPassOn
 		}
-		if types[0] == types[len(types)-1] && !covers(types[0]) {
+		if types[0].ID() == types[len(types)-1].ID() && !covers(types[0]) {
 			return nil, errPassOn
 		}
 		kernel, err := original.DispatchBest(types...)
