@@ -72,6 +72,7 @@ func newBenchCommand() *cobra.Command {
 			return o.run(cmd.Context(), files, cmd.OutOrStdout(), cmd.ErrOrStderr())
 		},
 	}
+	cmd.AddCommand(newCompareCommand())
 	flags := cmd.Flags()
 	flags.IntSliceVar(&o.rows, "rows", []int{65536, 65521}, "lengths of the generated data")
 	flags.StringSliceVar(&o.ops, "ops", nil, fmt.Sprint("operations to race (default all): ", bench.Ops))

@@ -100,3 +100,29 @@ func TestBenchRefusesBadInput(t *testing.T) {
 		}
 	}
 }
+
+func TestBenchComparesSavedRuns(t *testing.T) {
+	run, err := execute("bench", "--ops", "count", "--rows", "100", "--samples", "1", "--format", "json")
+	if err != nil {
+		t.Fatal(err)
+	}
+	report, err := bench.ReadReport(strings.NewReader(run[strings.Index(run, "{"):]))
+	if err != nil {
+		t.Fatal(err)
+	}
+	saved := func() string {
+		var text strings.Builder
+		if err := report.WriteJSON(&text); err != nil {
+			t.Fatal(err)
+		}
+		return write(t, "run.json", text.String())
+	}
+	earlier, subject := saved(), &report.Cases[0].Timings[0]
+	subject.Median, subject.Samples[0] = 3*subject.Median, 3*subject.Samples[0]
+	if out, err := execute("bench", "compare", earlier, saved()); err == nil || !strings.Contains(out, "slower   3.00x the time  count") {
+		t.Errorf("a regression gave %v and %q", err, out)
+	}
+	if out, err := execute("bench", "compare", saved(), earlier); err != nil || !strings.Contains(out, "faster   0.33x") {
+		t.Errorf("an improvement gave %v and %q", err, out)
+	}
+}
