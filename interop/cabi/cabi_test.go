@@ -190,7 +190,7 @@ func TestMalformedArraysAreErrors(t *testing.T) {
 func TestABatchMayLeaveItsNullCountUnknown(t *testing.T) {
 	inEachPlace(t, func(p place) {
 		field, shared := p.exported(p.column(arrow.StructOf(arrow.Field{Name: "x", Type: int32Type}), `[{"x": 1}]`, 0))
-		field.Nullable, fieldsOf(shared).nulls, fieldsOf(shared).buffers[0] = false, -1, 0
+		field.Nullable, fieldsOf(shared).nulls = false, -1
 		got := must(cabi.ImportArray(p.Context(), field, shared))
 		defer got.Release()
 		if batch, ok := got.(interface{ NumRows() int64 }); !ok || batch.NumRows() != 1 {

@@ -60,7 +60,7 @@ func ImportArray(ctx context.Context, field arrow.Field, in *DeviceArray) (_ vol
 	typed := relabelled(stored.Data(), field.Type)
 	defer typed.Release()
 	col := array.MakeFromData(typed)
-	if schema == nil || len(col.NullBitmapBytes()) > 0 && col.NullN() != 0 { // which panics on an unknown count with no bitmap
+	if schema == nil || col.NullN() != 0 {
 		return col, nil
 	}
 	defer col.Release()
