@@ -33,6 +33,18 @@ var twinTypes = []arrow.DataType{
 	&arrow.TimestampType{Unit: arrow.Microsecond}, arrow.FixedWidthTypes.Duration_s, arrow.FixedWidthTypes.Duration_ns,
 }
 
+// anyType copies a type that has a unit, since arrow-go's arithmetic overwrites that.
+func (w *twin) anyType() arrow.DataType {
+	switch dtype := sample.Pick(w.Source, twinTypes...).(type) {
+	case *arrow.TimestampType:
+		return &arrow.TimestampType{Unit: dtype.Unit, TimeZone: dtype.TimeZone}
+	case *arrow.DurationType:
+		return &arrow.DurationType{Unit: dtype.Unit}
+	default:
+		return dtype
+	}
+}
+
 func newTwin(t *testing.T) *twin {
 	mem := memory.NewCheckedAllocator(memory.DefaultAllocator)
 	return &twin{t, sample.New(t), arrowgo.WithVolley(compute.WithAllocator(t.Context(), mem)), mem}
@@ -142,7 +154,7 @@ func (w *twin) served(names ...string) {
 func TestDropInSelectsAsArrowGoDoes(t *testing.T) {
 	w := newTwin(t)
 	for range sample.Rounds(1500) {
-		dtype, rows := sample.Pick(w.Source, twinTypes...), 1+w.Rows(150)             // arrow-go returns nil for no chunks
+		dtype, rows := w.anyType(), 1+w.Rows(150)             // arrow-go returns nil for no chunks
 		values := w.datum(dtype, rows, dtype.ID() != arrow.BOOL && w.IntN(2) == 0, 0) // arrow-go filters nullable booleans wrongly
 		options := &compute.FilterOptions{NullSelection: sample.Pick(w.Source, compute.SelectionDropNulls, compute.SelectionEmitNulls)}
 		mask := w.datum(arrow.FixedWidthTypes.Boolean, rows+w.IntN(40)/39, dtype.ID() != arrow.BOOL && w.IntN(2) == 0, 0)
@@ -160,9 +172,9 @@ func TestDropInSelectsAsArrowGoDoes(t *testing.T) {
 func TestDropInCastsAsArrowGoDoes(t *testing.T) {
 	w := newTwin(t)
 	for range sample.Rounds(6000) {
-		to := sample.Pick(w.Source, twinTypes...)
+		to := w.anyType()
 		options := sample.Pick(w.Source, compute.SafeCastOptions(to), compute.UnsafeCastOptions(to), &compute.CastOptions{ToType: to, AllowFloatTruncate: true})
-		from, rows := sample.Pick(w.Source, twinTypes...), sample.Pick(w.Source, 1, 2, 1+w.Rows(150))
+		from, rows := w.anyType(), sample.Pick(w.Source, 1, 2, 1+w.Rows(150))
 		values := w.operand(from, rows)
 		if from.ID() == arrow.BOOL { // arrow-go misreads sliced booleans
 			values = compute.NewDatum(array.MakeFromData(array.NewData(from, rows, []*memory.Buffer{nil, memory.NewBufferBytes(w.Bits(rows))}, nil, 0, 0)))
@@ -181,7 +193,7 @@ func TestDropInComputesAsArrowGoDoes(t *testing.T) {
 		"subtract", "subtract_unchecked", "multiply", "multiply_unchecked", "divide", "divide_unchecked",
 	}
 	for range sample.Rounds(6000) {
-		dtype, rows := sample.Pick(w.Source, twinTypes...), sample.Pick(w.Source, 1, 2, 1+w.Rows(150))
+		dtype, rows := w.anyType(), sample.Pick(w.Source, 1, 2, 1+w.Rows(150))
 		second := func(dtype arrow.DataType) compute.Datum {
 			if w.IntN(3) > 0 {
 				return w.operand(dtype, rows)
@@ -192,7 +204,7 @@ func TestDropInComputesAsArrowGoDoes(t *testing.T) {
 			}
 			return compute.NewDatum(value)
 		}
-		args := []compute.Datum{w.operand(dtype, rows), second(sample.Pick(w.Source, dtype, dtype, sample.Pick(w.Source, twinTypes...)))}
+		args := []compute.Datum{w.operand(dtype, rows), second(sample.Pick(w.Source, dtype, dtype, w.anyType()))}
 		w.Shuffle(2, func(i, j int) { args[i], args[j] = args[j], args[i] })
 		// arrow-go's checked arithmetic fails on the bytes under a null.
 		if name := sample.Pick(w.Source, binary...); !slices.Contains([]string{"add", "subtract", "multiply"}, name) || !slices.ContainsFunc(args, hasNulls) {
