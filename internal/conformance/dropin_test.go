@@ -154,7 +154,7 @@ func (w *twin) served(names ...string) {
 func TestDropInSelectsAsArrowGoDoes(t *testing.T) {
 	w := newTwin(t)
 	for range sample.Rounds(1500) {
-		dtype, rows := w.anyType(), 1+w.Rows(150)             // arrow-go returns nil for no chunks
+		dtype, rows := w.anyType(), 1+w.Rows(150)                                     // arrow-go returns nil for no chunks
 		values := w.datum(dtype, rows, dtype.ID() != arrow.BOOL && w.IntN(2) == 0, 0) // arrow-go filters nullable booleans wrongly
 		options := &compute.FilterOptions{NullSelection: sample.Pick(w.Source, compute.SelectionDropNulls, compute.SelectionEmitNulls)}
 		mask := w.datum(arrow.FixedWidthTypes.Boolean, rows+w.IntN(40)/39, dtype.ID() != arrow.BOOL && w.IntN(2) == 0, 0)
