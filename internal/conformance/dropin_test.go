@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"testing"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -46,6 +47,9 @@ func (w *twin) anyType() arrow.DataType {
 }
 
 func newTwin(t *testing.T) *twin {
+	if strconv.IntSize == 32 {
+		t.Skip("with 32 bits, arrow-go refuses some integers that fit their wider type")
+	}
 	mem := memory.NewCheckedAllocator(memory.DefaultAllocator)
 	return &twin{t, sample.New(t), arrowgo.WithVolley(compute.WithAllocator(t.Context(), mem)), mem}
 }
