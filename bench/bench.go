@@ -12,11 +12,11 @@ import (
 	"time"
 
 	"github.com/apache/arrow-go/v18/arrow"
-	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 	"github.com/apache/arrow-go/v18/arrow/scalar"
 
 	"github.com/volley/volley/gpu"
+	"github.com/volley/volley/internal/data"
 )
 
 // Op names an operation.
@@ -134,18 +134,11 @@ func (call Call) prepare(ctx context.Context) (*Entry, error) {
 		defer result.Release()
 		entry.Answer, err = structOf(result)
 	case scalar.Scalar:
-		entry.Answer, err = arrayOf(result)
+		entry.Answer, err = data.OneRow(result, memory.DefaultAllocator)
 	default:
 		err = errors.New("the result is neither an arrow.Array nor a scalar.Scalar")
 	}
 	return entry, err
-}
-
-func arrayOf(s scalar.Scalar) (arrow.Array, error) {
-	if !s.IsValid() {
-		return array.MakeArrayOfNull(memory.DefaultAllocator, s.DataType(), 1), nil
-	}
-	return scalar.MakeArrayFromScalar(s, 1, memory.DefaultAllocator)
 }
 
 func (call Call) time(calls int) (time.Duration, error) {

@@ -21,6 +21,8 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 	"github.com/apache/arrow-go/v18/arrow/memory"
+
+	"github.com/volley/volley/internal/data"
 )
 
 //go:embed python/*.py
@@ -166,7 +168,7 @@ func (ipcFiles) send(folder string, in Input) (_ request, err error) {
 	}
 	arrays := map[string]arrow.Array{"values": in.Values, "other": in.Other, "scalar": nil, "to": nil}
 	if in.Scalar != nil {
-		if arrays["scalar"], err = arrayOf(in.Scalar); err != nil {
+		if arrays["scalar"], err = data.OneRow(in.Scalar, memory.DefaultAllocator); err != nil {
 			return nil, err
 		}
 	}

@@ -8,13 +8,13 @@ import (
 	"fmt"
 
 	"github.com/apache/arrow-go/v18/arrow"
-	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/compute"
 	"github.com/apache/arrow-go/v18/arrow/scalar"
 
 	"github.com/volley/volley"
 	"github.com/volley/volley/dispatch"
 	"github.com/volley/volley/gpu"
+	"github.com/volley/volley/internal/data"
 	"github.com/volley/volley/interop/tensor"
 )
 
@@ -36,10 +36,7 @@ func oneRow(aggregate func(context.Context, volley.Column) (scalar.Scalar, error
 		if err != nil {
 			return nil, err
 		}
-		if !result.IsValid() {
-			return array.MakeArrayOfNull(compute.GetAllocator(ctx), result.DataType(), 1), nil
-		}
-		return scalar.MakeArrayFromScalar(result, 1, compute.GetAllocator(ctx))
+		return data.OneRow(result, compute.GetAllocator(ctx))
 	}
 }
 

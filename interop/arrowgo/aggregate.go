@@ -6,11 +6,11 @@ import (
 	"fmt"
 
 	"github.com/apache/arrow-go/v18/arrow"
-	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/compute"
 	"github.com/apache/arrow-go/v18/arrow/scalar"
 
 	"github.com/volley/volley"
+	"github.com/volley/volley/internal/data"
 )
 
 type aggregate func(context.Context, volley.Column) (scalar.Scalar, error)
@@ -81,10 +81,8 @@ func added(aggregates ...aggregate) server {
 
 // rowsOf is columnOf, with a scalar as one row.
 func rowsOf(ctx context.Context, d compute.Datum) (volley.Column, error) {
-	if one, ok := d.(*compute.ScalarDatum); ok && one.Value.IsValid() {
-		return scalar.MakeArrayFromScalar(one.Value, 1, compute.GetAllocator(ctx))
-	} else if ok {
-		return array.MakeArrayOfNull(compute.GetAllocator(ctx), one.Type(), 1), nil
+	if one, ok := d.(*compute.ScalarDatum); ok {
+		return data.OneRow(one.Value, compute.GetAllocator(ctx))
 	}
 	if col := columnOf(d); col != nil {
 		return col, nil
