@@ -20,6 +20,11 @@ func agree(in Input, got, want arrow.Array) error {
 	if _, isAggregate := volleyAggregates[in.Op]; isAggregate {
 		return agreeOnAggregate(in, got, want)
 	}
+	if got.DataType().ID() == arrow.DECIMAL128 && want.DataType().ID() == arrow.DECIMAL128 && scaleOf(got) == scaleOf(want) {
+		// Libraries give a result different precisions.
+		got = array.MakeFromData(array.NewData(want.DataType(), got.Len(), got.Data().Buffers(), nil, got.NullN(), got.Data().Offset()))
+		defer got.Release()
+	}
 	if !arrow.TypeEqual(got.DataType(), want.DataType()) {
 		return fmt.Errorf("it has type %s, not %s", got.DataType(), want.DataType())
 	}
@@ -33,6 +38,8 @@ func agree(in Input, got, want arrow.Array) error {
 	}
 	return nil
 }
+
+func scaleOf(decimals arrow.Array) int32 { return decimals.DataType().(arrow.DecimalType).GetScale() }
 
 // spellSameFloat allows for libraries that write a float differently, as 1 and 1.0.
 func spellSameFloat(dtype, to arrow.DataType, a, b string) bool {

@@ -15,14 +15,14 @@ import (
 )
 
 // ArrowGo returns arrow-go's compute package.
-func ArrowGo() Contestant { return wrappingSums{Func("arrow-go", computeCall)} }
+func ArrowGo() Contestant { return lenient{Func("arrow-go", computeCall)} }
 
 // ArrowGoMath returns arrow-go's math package, which sums three types and ignores
 // validity, so it races only where there are no nulls.
-func ArrowGoMath() Contestant { return wrappingSums{Func("arrow-go-math", mathCall)} }
+func ArrowGoMath() Contestant { return lenient{Func("arrow-go-math", mathCall)} }
 
 // DropIn returns the calls of [ArrowGo], unchanged, with Volley behind them.
-func DropIn() Contestant { return dropIn{} }
+func DropIn() Contestant { return lenient{dropIn{}} }
 
 type dropIn struct{}
 
@@ -30,64 +30,69 @@ func (dropIn) Name() string { return "volley-drop-in" }
 
 // Prepare sits out the functions that arrow-go lacks, since there is nothing to compare.
 func (dropIn) Prepare(ctx context.Context, in Input) (*Entry, error) {
-	if in.Query != nil {
-		return nil, errors.ErrUnsupported
-	}
 	return prepareVolley(arrowgo.WithVolley(ctx), func(ctx context.Context) Call { return computeCall(ctx, in) })
 }
 
-// wrappingSums marks a contestant's 64-bit integer sums as unchecked.
-type wrappingSums struct{ Contestant }
+// lenient marks the cases in which arrow-go's answers are not exact.
+type lenient struct{ Contestant }
 
-func (w wrappingSums) Prepare(ctx context.Context, in Input) (*Entry, error) {
+func (w lenient) Prepare(ctx context.Context, in Input) (*Entry, error) {
 	if in.Query != nil {
 		return nil, errors.ErrUnsupported
 	}
 	entry, err := w.Contestant.Prepare(ctx, in)
 	if id := in.Values.DataType().ID(); err == nil && in.Op == Sum && (id == arrow.INT64 || id == arrow.UINT64) {
 		entry.LessWork = "wraps on overflow"
+	} else if err == nil && in.Op == Cast && id == arrow.DECIMAL128 && in.To == f64 {
+		entry.LessWork = "rounds twice"
 	}
 	return entry, err
 }
 
 func computeCall(ctx context.Context, in Input) Call {
-	name := string(in.Op)
 	if !arrowGoHandles(in.Values.DataType()) || in.To != nil && !arrowGoHandles(in.To) {
 		return nil
 	}
+	values, other := in.Operands()
+	name, args := string(in.Op), []compute.Datum{compute.NewDatumWithoutOwning(values)}
+	if in.Other != nil {
+		args = append(args, compute.NewDatumWithoutOwning(other))
+	} else if in.Scalar != nil {
+		args = append(args, compute.NewDatumWithoutOwning(in.Scalar))
+	}
+	var options compute.FunctionOptions
 	switch in.Op {
 	case Filter:
 		if in.Values.DataType().ID() == arrow.BOOL && in.Values.NullN() > 0 {
 			return nil // arrow-go 18.9 returns wrong rows
 		}
-		return func() (any, error) { return compute.FilterArray(ctx, in.Values, in.Other, compute.FilterOptions{}) }
+		options = compute.DefaultFilterOptions()
 	case Take:
-		return func() (any, error) { return compute.TakeArray(ctx, in.Values, in.Other) }
+		options = compute.DefaultTakeOptions()
 	case Cast:
-		options := compute.SafeCastOptions(in.To)
-		return func() (any, error) { return compute.CastArray(ctx, in.Values, options) }
+		options = compute.SafeCastOptions(in.To)
+	case IsIn:
+		args, options = args[:1], &compute.SetOptions{ValueSet: args[1], NullBehavior: compute.NullMatchingEmitNull}
 	case And, Or:
 		name += "_kleene"
 	}
 	if _, ok := compute.GetFunctionRegistry().GetFunction(name); !ok {
 		return nil
 	}
-	args := []compute.Datum{compute.NewDatumWithoutOwning(in.Values)}
-	if in.Other != nil {
-		args = append(args, compute.NewDatumWithoutOwning(in.Other))
-	} else if in.Scalar != nil {
-		args = append(args, compute.NewDatumWithoutOwning(in.Scalar))
-	}
 	return func() (any, error) {
-		result, err := compute.CallFunction(ctx, name, nil, args...)
-		if err != nil {
+		switch result, err := compute.CallFunction(ctx, name, options, args...); result := result.(type) {
+		case *compute.ScalarDatum:
+			return result.Value, err
+		case *compute.ChunkedDatum:
+			return result.Value, err
+		case *compute.RecordDatum:
+			return result.Value, err
+		case *compute.ArrayDatum:
+			defer result.Release()
+			return result.MakeArray(), err
+		default:
 			return nil, err
 		}
-		defer result.Release()
-		if aggregate, ok := result.(*compute.ScalarDatum); ok {
-			return aggregate.Value, nil
-		}
-		return result.(*compute.ArrayDatum).MakeArray(), nil
 	}
 }
 
@@ -97,7 +102,7 @@ func arrowGoHandles(dtype arrow.DataType) bool {
 }
 
 func mathCall(_ context.Context, in Input) Call {
-	if in.Op != Sum || in.Values.NullN() > 0 || in.Values.Len() == 0 {
+	if in.Op != Sum || in.Shape != (Shape{}) || in.Values.NullN() > 0 || in.Values.Len() == 0 {
 		return nil
 	}
 	switch values := in.Values.(type) {

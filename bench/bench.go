@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 	"github.com/apache/arrow-go/v18/arrow/scalar"
 
@@ -42,12 +43,13 @@ const (
 	Subtract Op = "subtract"
 	Multiply Op = "multiply"
 	Divide   Op = "divide"
+	IsIn     Op = "is_in"
 
 	Pipeline Op = "pipeline" // a [Query]
 )
 
 // Ops lists every operation. The first four are the headline ones.
-var Ops = []Op{Sum, Filter, Take, Cast, Mean, Min, Max, Count, Equal, Greater, And, Or, Not, IsNull, Add, Subtract, Multiply, Divide, Pipeline}
+var Ops = []Op{Sum, Filter, Take, Cast, Mean, Min, Max, Count, Equal, Greater, And, Or, Not, IsNull, Add, Subtract, Multiply, Divide, IsIn, Pipeline}
 
 const headlineOps = 4
 
@@ -65,10 +67,13 @@ type Case struct {
 type Input struct {
 	Op     Op
 	Values arrow.Array
-	Other  arrow.Array    // the mask, the indices or the right operand, if any
+	Other  arrow.Array    // the mask, the indices, the right operand or the set, if any
 	Scalar scalar.Scalar  // the right operand, if Other is nil
 	To     arrow.DataType // a cast's target
 	Query  *Query         // a pipeline's, in place of all the others
+	Shape  Shape          // see [Input.Operands]
+
+	shaped *shapedOperands
 }
 
 // A Contestant is one implementation of the operations.
@@ -88,14 +93,18 @@ type Entry struct {
 	Time func(calls int) (time.Duration, error)
 	// LessWork, if not empty, says how the contestant's job is easier than Volley's.
 	LessWork string
+	// Overhead, if set, returns the time of one call that Time has been leaving out.
+	Overhead func() time.Duration
+	// FromPython says that Time includes Python's overhead.
+	FromPython bool
 	// Kernels optionally names the code that serves the call.
 	Kernels []string
 	// Close, if set, is called when the case is over.
 	Close func()
 }
 
-// Call does an operation once. Its result is an arrow.Array, an arrow.Table or a
-// *gpu.Array, which the race releases, or a scalar.Scalar.
+// Call does an operation once. Its result is an arrow.Array, an *arrow.Chunked, an
+// arrow.RecordBatch, an arrow.Table or a *gpu.Array, which the race releases, or a scalar.Scalar.
 type Call func() (result any, err error)
 
 // Func returns a contestant that runs in this process. prepare returns nil to sit
@@ -130,13 +139,19 @@ func (call Call) prepare(ctx context.Context) (*Entry, error) {
 	case *gpu.Array:
 		defer result.Release()
 		entry.Answer, err = result.Download(ctx)
+	case *arrow.Chunked:
+		defer result.Release()
+		entry.Answer, err = flattened(result)
+	case arrow.RecordBatch:
+		defer result.Release()
+		entry.Answer = array.RecordToStructArray(result)
 	case arrow.Table:
 		defer result.Release()
 		entry.Answer, err = structOf(result)
 	case scalar.Scalar:
 		entry.Answer, err = data.OneRow(result, memory.DefaultAllocator)
 	default:
-		err = errors.New("the result is neither an arrow.Array nor a scalar.Scalar")
+		err = errors.New("the result is neither Arrow data nor a scalar.Scalar")
 	}
 	return entry, err
 }

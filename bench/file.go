@@ -73,7 +73,15 @@ func columnCases(ctx context.Context, field arrow.Field, chunks []arrow.Array) (
 	}, nil
 }
 
-// readColumns returns each column's chunks.
+// readAnswer returns the first column of a file.
+func readAnswer(ctx context.Context, path string) (arrow.Array, error) {
+	schema, columns, err := readColumns(ctx, path)
+	if err != nil {
+		return nil, err
+	}
+	return flattened(arrow.NewChunked(schema.Field(0).Type, columns[0]))
+}
+
 // readColumns returns the chunks of each column of a file.
 func readColumns(ctx context.Context, path string) (*arrow.Schema, [][]arrow.Array, error) {
 	files, err := source.Options{}.Open(ctx, path)

@@ -47,10 +47,10 @@ func (r *Report) WriteBenchstat(w io.Writer) error {
 	return err
 }
 
-// WriteTable writes a line for each case, then a summary.
+// WriteTable writes a line for each case, then the cases lost and a summary.
 func (r *Report) WriteTable(w io.Writer) error {
 	var out bytes.Buffer
-	out.WriteString(r.setting() + "\n")
+	out.WriteString(r.Setting() + "\n")
 	var versions []string
 	for _, name := range slices.Sorted(maps.Keys(r.Versions)) {
 		versions = append(versions, name+" "+r.Versions[name])
@@ -61,14 +61,19 @@ func (r *Report) WriteTable(w io.Writer) error {
 		out.WriteString("\nTimes are median ns per row, ± half the interquartile range. * marks a peer that does less work.\n" +
 			"GB/s counts the inputs and the result; data in cache can beat memory's rate.\n")
 		r.writeNotes(&out)
-		out.WriteString("\n")
-		writeColumns(&out, r.summaryLines())
+		for _, lines := range [][][]string{r.lossLines(), r.contestantLines(), r.summaryLines()} {
+			if len(lines) > 1 && r.Bandwidth > 0 {
+				out.WriteString("\n")
+				writeColumns(&out, lines)
+			}
+		}
 	}
 	_, err := out.WriteTo(w)
 	return err
 }
 
-func (r *Report) setting() string {
+// Setting describes the machine and the race's limits, in one line.
+func (r *Report) Setting() string {
 	switch g := r.GPU; {
 	case r.Bandwidth == 0:
 		return "Answers were compared, and nothing was timed."

@@ -3,6 +3,7 @@ package bench
 import (
 	"fmt"
 	"math/rand/v2"
+	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -41,14 +42,14 @@ func Generated(rows int) []Case {
 	}
 	for _, t := range oneTypeOfEachWidth {
 		for _, g.nulls = range []int{0, 10} {
-			for _, kept := range []int{1, 10, 50, 90, 99} {
+			for _, kept := range []float64{1, 10, 50, 90, 99} {
 				g.filter(t, kept)
 			}
 		}
 	}
 	for _, t := range oneTypeOfEachWidth {
 		for _, g.nulls = range []int{0, 10} {
-			g.add(Take, t, " random", func(d draw, in *Input) { in.Other = d.randomIndices() })
+			g.take(t)
 			g.add(Take, t, " ascending", func(d draw, in *Input) { in.Other = d.ascendingIndices() })
 		}
 	}
@@ -70,15 +71,15 @@ func (g *generator) otherOperations() {
 			g.unary(Mean, t)
 			g.unary(Min, t)
 			g.unary(Max, t)
-			g.add(Equal, t, " column", func(d draw, in *Input) { in.Other = d.values(t) })
-			g.add(Greater, t, " scalar", func(d draw, in *Input) { in.Scalar = d.scalar(t, 50) })
+			g.withColumn(Equal, t)
+			g.withScalar(Greater, t)
 			for _, op := range []Op{Add, Multiply, Divide} {
-				g.add(op, t, " column", func(d draw, in *Input) { in.Values, in.Other = d.wholeNumbers(t, 0, 11), d.wholeNumbers(t, 1, 11) })
+				g.arithmetic(op, t)
 			}
-			g.add(Subtract, t, " scalar", func(d draw, in *Input) { in.Scalar = d.scalar(t, 7) })
+			g.withScalar(Subtract, t)
 		}
-		g.add(And, boolean, " column", func(d draw, in *Input) { in.Other = d.values(boolean) })
-		g.add(Or, boolean, " column", func(d draw, in *Input) { in.Other = d.values(boolean) })
+		g.withColumn(And, boolean)
+		g.withColumn(Or, boolean)
 		g.unary(Not, boolean)
 	}
 	g.unary(IsNull, i32)
@@ -87,17 +88,36 @@ func (g *generator) otherOperations() {
 
 type generator struct {
 	rows, nulls int
+	shape       Shape
+	longText    bool
 	cases       []Case
 }
 
 func (g *generator) unary(op Op, t arrow.DataType) { g.add(op, t, "", func(draw, *Input) {}) }
 
-func (g *generator) filter(t arrow.DataType, percent int) {
-	g.add(Filter, t, fmt.Sprintf(" keep=%d%%", percent), func(d draw, in *Input) { in.Other = d.mask(percent) })
+func (g *generator) filter(t arrow.DataType, percent float64) {
+	g.add(Filter, t, fmt.Sprintf(" keep=%v%%", percent), func(d draw, in *Input) { in.Other = d.mask(percent) })
+}
+
+func (g *generator) take(t arrow.DataType) {
+	g.add(Take, t, " random", func(d draw, in *Input) { in.Other = d.randomIndices() })
+}
+
+func (g *generator) withColumn(op Op, t arrow.DataType) {
+	g.add(op, t, " column", func(d draw, in *Input) { in.Other = d.values(t) })
+}
+
+func (g *generator) withScalar(op Op, t arrow.DataType) {
+	g.add(op, t, " scalar", func(d draw, in *Input) { in.Scalar = d.scalar(t) })
+}
+
+// arithmetic has operands so small that no operator overflows or divides by zero.
+func (g *generator) arithmetic(op Op, t arrow.DataType) {
+	g.add(op, t, " column", func(d draw, in *Input) { in.Values, in.Other = d.wholeNumbers(t, 0, 11), d.wholeNumbers(t, 1, 11) })
 }
 
 func (g *generator) cast(from, to arrow.DataType) {
-	g.add(Cast, from, " to "+to.String(), func(d draw, in *Input) {
+	g.add(Cast, from, " to "+nameOf(to), func(d draw, in *Input) {
 		if in.To = to; arrow.IsFloating(from.ID()) && arrow.IsInteger(to.ID()) {
 			in.Values = d.wholeNumbers(from, 0, 100)
 		}
@@ -106,20 +126,32 @@ func (g *generator) cast(from, to arrow.DataType) {
 
 // add appends a case whose values have type t; complete adds the other arguments.
 func (g *generator) add(op Op, t arrow.DataType, detail string, complete func(draw, *Input)) {
-	d, seed := draw{rows: g.rows, nulls: g.nulls}, uint64(len(g.cases))
-	g.cases = append(g.cases, Case{op, fmt.Sprintf("%s%s nulls=%d%%", t, detail, g.nulls), g.rows, func() Input {
+	d, shape, seed := draw{rows: g.rows, nulls: g.nulls, longText: g.longText}, g.shape, uint64(len(g.cases))
+	if g.longText {
+		detail += " long"
+	}
+	g.cases = append(g.cases, Case{op, fmt.Sprintf("%s%s%s nulls=%d%%", nameOf(t), detail, shape, g.nulls), g.rows, func() Input {
 		d := d
 		d.Rand = rand.New(rand.NewPCG(seed, 1))
-		in := Input{Op: op, Values: d.values(t)}
+		in := Input{Op: op, Values: d.values(t), Shape: shape}
 		complete(d, &in)
 		return in
 	}})
+}
+
+// nameOf leaves out the long descriptions of nested types.
+func nameOf(t arrow.DataType) string {
+	if t.ID() == arrow.TIMESTAMP || t.ID() == arrow.DECIMAL128 {
+		return strings.ReplaceAll(t.String(), " ", "")
+	}
+	return t.Name()
 }
 
 // A draw makes the arrays of one case.
 type draw struct {
 	*rand.Rand
 	rows, nulls int
+	longText    bool
 }
 
 // values are below 100, so that no contestant's sum or cast overflows.
@@ -127,7 +159,7 @@ func (d draw) values(t arrow.DataType) arrow.Array {
 	switch {
 	case arrow.IsFloating(t.ID()):
 		return build(t, d.rows, func(int) float64 { return 100 * d.Float64() }, d.validity())
-	case t == boolean || arrow.IsInteger(t.ID()):
+	case t == boolean || numberBuilders[t.ID()] != nil:
 		return d.wholeNumbers(t, 0, 100)
 	}
 	return d.built(t, d.appendValue)
@@ -147,8 +179,8 @@ func (d draw) validity() func(int) bool {
 	return func(int) bool { return d.IntN(100) >= d.nulls }
 }
 
-func (d draw) mask(percent int) arrow.Array {
-	return build(boolean, d.rows, func(int) float64 { return float64(max(percent-d.IntN(100), 0)) }, nil)
+func (d draw) mask(percent float64) arrow.Array {
+	return build(boolean, d.rows, func(int) float64 { return max(percent-100*d.Float64(), 0) }, nil)
 }
 
 func (d draw) randomIndices() arrow.Array {
@@ -160,10 +192,20 @@ func (d draw) ascendingIndices() arrow.Array {
 	return build(i64, d.rows, func(row int) float64 { return float64(min(row+d.IntN(2), d.rows-1)) }, nil)
 }
 
-func (draw) scalar(t arrow.DataType, value float64) scalar.Scalar {
-	s, err := scalar.GetScalar(build(t, 1, func(int) float64 { return value }, nil), 0)
+// scalar lies in the middle of the values.
+func (d draw) scalar(t arrow.DataType) scalar.Scalar {
+	var row arrow.Array
+	switch d.rows, d.nulls = 1, 0; {
+	case t == text || t == textView:
+		return scalar.NewStringScalar("middle")
+	case t == money:
+		row = d.values(t)
+	default:
+		row = d.wholeNumbers(t, 50, 51)
+	}
+	s, err := scalar.GetScalar(row, 0)
 	if err != nil {
-		panic(err) // every numeric type has scalars
+		panic(err) // each of these types has scalars
 	}
 	return s
 }
@@ -186,7 +228,7 @@ func build(t arrow.DataType, rows int, value func(row int) float64, valid func(r
 var numberBuilders = map[arrow.Type]func(int, func(int) float64) *memory.Buffer{
 	arrow.INT8: buildNumbers[int8], arrow.INT16: buildNumbers[int16], arrow.INT32: buildNumbers[int32], arrow.INT64: buildNumbers[int64],
 	arrow.UINT8: buildNumbers[uint8], arrow.UINT16: buildNumbers[uint16], arrow.UINT32: buildNumbers[uint32], arrow.UINT64: buildNumbers[uint64],
-	arrow.FLOAT32: buildNumbers[float32], arrow.FLOAT64: buildNumbers[float64], arrow.DATE32: buildNumbers[int32],
+	arrow.FLOAT32: buildNumbers[float32], arrow.FLOAT64: buildNumbers[float64], arrow.DATE32: buildNumbers[int32], arrow.TIMESTAMP: buildNumbers[int64],
 }
 
 func buildNumbers[T kernels.Number](rows int, value func(int) float64) *memory.Buffer {

@@ -1,7 +1,6 @@
 package bench
 
 import (
-	"fmt"
 	"math"
 	"strconv"
 
@@ -10,42 +9,50 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/decimal128"
 )
 
-var text, textView = arrow.BinaryTypes.String, arrow.BinaryTypes.StringView
+// MaxLayoutRows keeps the nested types' contents within 32-bit offsets.
+const MaxLayoutRows = 1 << 24
+
+var (
+	text, textView       = arrow.BinaryTypes.String, arrow.BinaryTypes.StringView
+	encodedText          = &arrow.DictionaryType{IndexType: i32, ValueType: text}
+	money                = &arrow.Decimal128Type{Precision: 15, Scale: 2}
+	members, memberCodes = []arrow.Field{{Name: "n", Type: i64, Nullable: true}, {Name: "s", Type: text, Nullable: true}}, []arrow.UnionTypeCode{0, 1}
+
+	layoutTypes = []arrow.DataType{
+		text, arrow.BinaryTypes.LargeString, textView, &arrow.FixedSizeBinaryType{ByteWidth: 12}, money, encodedText,
+		arrow.ListOf(i64), arrow.ListViewOf(i64), arrow.FixedSizeListOf(4, i64), arrow.StructOf(members...), arrow.MapOf(text, i64),
+		arrow.SparseUnionOf(members, memberCodes), arrow.DenseUnionOf(members, memberCodes), arrow.RunEndEncodedOf(i32, i64),
+	}
+)
 
 // GeneratedLayouts returns filter and take on strings, decimals and nested types,
 // and casts between text and numbers. The data is the same every time.
 func GeneratedLayouts(rows int) []Case {
 	g := generator{rows: rows}
-	fields := []arrow.Field{{Name: "n", Type: i64, Nullable: true}, {Name: "s", Type: text, Nullable: true}}
-	codes := []arrow.UnionTypeCode{0, 1}
-	for _, t := range []arrow.DataType{
-		text, arrow.BinaryTypes.LargeString, textView, &arrow.FixedSizeBinaryType{ByteWidth: 12}, &arrow.Decimal128Type{Precision: 20, Scale: 2},
-		&arrow.DictionaryType{IndexType: i32, ValueType: text}, arrow.ListOf(i64), arrow.ListViewOf(i64), arrow.FixedSizeListOf(4, i64),
-		arrow.StructOf(fields...), arrow.MapOf(text, i64), arrow.SparseUnionOf(fields, codes), arrow.DenseUnionOf(fields, codes), arrow.RunEndEncodedOf(i32, i64),
-	} {
-		first := len(g.cases)
+	for _, t := range layoutTypes {
 		for _, g.nulls = range []int{0, 10} {
-			for _, kept := range []int{10, 50, 90} {
+			for _, kept := range []float64{10, 50, 90} {
 				g.filter(t, kept)
 			}
-			g.add(Take, t, " random", func(d draw, in *Input) { in.Other = d.randomIndices() })
-		}
-		for i := first; i < len(g.cases); i++ { // nested types have long descriptions
-			g.cases[i].Name = t.Name() + g.cases[i].Name[len(fmt.Sprint(t)):]
+			g.take(t)
 		}
 	}
 	for _, t := range []arrow.DataType{text, textView} {
 		for _, number := range []arrow.DataType{i32, i64, f32, f64} {
 			for _, g.nulls = range []int{0, 10} {
-				appendSpelled := func(d draw) func(array.Builder) {
-					return func(b array.Builder) { mustAppend(b, d.spelled(number)) }
-				}
-				g.add(Cast, t, " to "+number.String(), func(d draw, in *Input) { in.Values, in.To = d.built(t, appendSpelled(d)), number })
-				g.add(Cast, number, " to "+t.String(), func(d draw, in *Input) { in.Values, in.To = d.built(number, appendSpelled(d)), t })
+				g.textCasts(t, number)
 			}
 		}
 	}
 	return g.cases
+}
+
+func (g *generator) textCasts(t, number arrow.DataType) {
+	for _, pair := range [][2]arrow.DataType{{t, number}, {number, t}} {
+		g.add(Cast, pair[0], " to "+nameOf(pair[1]), func(d draw, in *Input) {
+			in.Values, in.To = d.built(pair[0], func(b array.Builder) { mustAppend(b, d.spelled(number)) }), pair[1]
+		})
+	}
 }
 
 func mustAppend(b array.Builder, value string) {
@@ -90,13 +97,13 @@ func (d draw) letters(least, limit int) []byte {
 	return word
 }
 
-// appendValue appends text of up to 24 bytes, lists of up to 7 values, and runs of up to 8 rows.
+// appendValue appends text of up to 24 bytes (or 100 to 400), lists of up to 7 values, and runs of up to 8 rows.
 func (d draw) appendValue(b array.Builder) {
 	switch b := b.(type) {
 	case *array.Int64Builder:
 		b.Append(d.Int64())
 	case *array.Decimal128Builder:
-		b.Append(decimal128.FromI64(d.Int64()))
+		b.Append(decimal128.FromI64(d.Int64N(1e12)))
 	case *array.FixedSizeBinaryBuilder:
 		width := b.Type().(*arrow.FixedSizeBinaryType).ByteWidth
 		b.Append(d.letters(width, width+1))
@@ -134,6 +141,10 @@ func (d draw) appendValue(b array.Builder) {
 		b.Append(uint64(min(1+d.IntN(8), d.rows-b.Len())))
 		d.appendValue(b.ValueBuilder())
 	default:
-		mustAppend(b, string(d.letters(0, 25)))
+		if d.longText {
+			mustAppend(b, string(d.letters(100, 401)))
+		} else {
+			mustAppend(b, string(d.letters(0, 25)))
+		}
 	}
 }

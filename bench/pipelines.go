@@ -69,13 +69,7 @@ func pipelineCases(rows int, flags func(draw, string) arrow.Array) (cases []Case
 			return build(i64, d.rows, func(int) float64 { return float64(uint64(d.IntN(groups)) * 0x9E3779B97F4A7C15 % (1 << 52)) }, nil)
 		},
 	}
-	add := func(names string, q Query) {
-		cases = append(cases, Case{Pipeline, q.Name, rows, func() Input {
-			q := q
-			q.Table = drawTable(rows, strings.Fields(names), columns)
-			return Input{Op: Pipeline, Query: &q}
-		}})
-	}
+	add := func(names string, q Query) { cases = append(cases, queryCase(rows, names, columns, q)) }
 	add("shipdate discount quantity price", Query{
 		Name:       "q6",
 		Filter:     `shipdate >= date("1994-01-01") && shipdate < date("1995-01-01") && discount >= 0.05 && discount <= 0.07 && quantity < 24`,
@@ -100,13 +94,21 @@ func pipelineCases(rows int, flags func(draw, string) arrow.Array) (cases []Case
 	return cases
 }
 
+func queryCase(rows int, names string, columns map[string]func(draw) arrow.Array, q Query) Case {
+	return Case{Pipeline, q.Name, rows, func() Input {
+		q := q
+		q.Table = drawTable(rows, strings.Fields(names), columns)
+		return Input{Op: Pipeline, Query: &q}
+	}}
+}
+
 func drawTable(rows int, names []string, columns map[string]func(draw) arrow.Array) arrow.RecordBatch {
 	fields, arrays := make([]arrow.Field, len(names)), make([]arrow.Array, len(names))
 	var drawing sync.WaitGroup
 	for i, name := range names {
 		drawing.Go(func() {
 			arrays[i] = columns[name](draw{Rand: rand.New(rand.NewPCG(uint64(i), 2)), rows: rows})
-			fields[i] = arrow.Field{Name: name, Type: arrays[i].DataType()}
+			fields[i] = arrow.Field{Name: name, Type: arrays[i].DataType(), Nullable: arrays[i].NullN() > 0}
 		})
 	}
 	drawing.Wait()
@@ -123,8 +125,7 @@ func (d draw) flags(choices string) arrow.Array {
 func (d draw) encodedFlags(choices string) arrow.Array {
 	values := array.NewStringBuilder(inputs)
 	values.AppendValues(strings.Split(choices, ""), nil)
-	dtype := &arrow.DictionaryType{IndexType: i32, ValueType: text}
-	return array.NewDictionaryArray(dtype, d.wholeNumbers(i32, 0, len(choices)), values.NewArray())
+	return array.NewDictionaryArray(encodedText, d.wholeNumbers(i32, 0, len(choices)), values.NewArray())
 }
 
 // queryCall builds the pipeline for each call, as the peers parse their SQL.
@@ -133,20 +134,6 @@ func queryCall(ctx context.Context, q *Query, table volley.Data) Call {
 		return fileCall(ctx, q)
 	}
 	return func() (any, error) { return q.On(table).Collect(ctx) }
-}
-
-// structOf returns a table's rows as one array.
-func structOf(table arrow.Table) (arrow.Array, error) {
-	var columns []arrow.Array
-	for i := range int(table.NumCols()) {
-		none := array.MakeArrayOfNull(inputs, table.Column(i).DataType(), 0)
-		joined, err := array.Concatenate(append([]arrow.Array{none}, table.Column(i).Data().Chunks()...), inputs)
-		if err != nil {
-			return nil, err
-		}
-		columns = append(columns, joined)
-	}
-	return array.NewStructArrayWithFields(columns, table.Schema().Fields())
 }
 
 // agreeOnQuery matches groups by their keys, since peers keep no order. The

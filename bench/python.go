@@ -13,6 +13,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -127,6 +128,16 @@ func (p *Python) Contestants() (contestants []Contestant) {
 	return contestants
 }
 
+// Bindings returns Volley's Python package, with pyarrow's data in and out, and its C
+// library on data that it already holds. Their times are whole calls. There are none
+// if the interpreter lacks the package.
+func (p *Python) Bindings() []Contestant {
+	if p.Versions["volley"] == "" {
+		return nil
+	}
+	return []Contestant{pythonPeer{p, "volley-c"}, pythonPeer{p, "volley-python"}}
+}
+
 func (p *Python) ask(r request) (answer reply, err error) {
 	if err = json.NewEncoder(p.requests).Encode(r); err == nil {
 		err = p.replies.Decode(&answer)
@@ -175,7 +186,7 @@ func (ipcFiles) send(folder string, in Input) (_ request, err error) {
 	if in.To != nil {
 		arrays["to"] = array.MakeArrayOfNull(memory.DefaultAllocator, in.To, 0)
 	}
-	r := request{}
+	r := request{"shape": in.Shape}
 	for name, values := range arrays {
 		if r[name] = ""; values != nil {
 			path := filepath.Join(folder, name)
@@ -186,11 +197,7 @@ func (ipcFiles) send(folder string, in Input) (_ request, err error) {
 }
 
 func (ipcFiles) receive(path string, _ reply) (arrow.Array, error) {
-	_, columns, err := readColumns(context.Background(), path)
-	if err != nil {
-		return nil, err
-	}
-	return columns[0][0], nil
+	return readAnswer(context.Background(), path)
 }
 
 type queryFiles struct{ ipcFiles }
@@ -240,11 +247,15 @@ func (p pythonPeer) Prepare(_ context.Context, in Input) (*Entry, error) {
 		return nil, err
 	}
 	answer, err := p.carrier.receive(path, prepared)
-	return &Entry{Answer: answer, LessWork: prepared.LessWork, Time: p.time}, err
-}
-
-func (p pythonPeer) time(calls int) (time.Duration, error) {
-	timed, err := p.ask(request{"do": "time", "peer": p.name, "calls": calls})
-	// A remainder below a twentieth of the total is smaller than the noise in the overhead.
-	return max(timed.Total-timed.Overhead, timed.Total/20), err
+	var overhead time.Duration
+	return &Entry{
+		Answer: answer, LessWork: prepared.LessWork, FromPython: !slices.Contains(p.peers, p.name), Overhead: func() time.Duration { return overhead },
+		Time: func(calls int) (time.Duration, error) {
+			timed, err := p.ask(request{"do": "time", "peer": p.name, "calls": calls})
+			// A remainder below a twentieth of the total is smaller than the noise in the overhead.
+			remainder := max(timed.Total-timed.Overhead, timed.Total/20)
+			overhead = (timed.Total - remainder) / time.Duration(max(calls, 1))
+			return remainder, err
+		},
+	}, err
 }

@@ -109,7 +109,7 @@ func (r Race) runCase(ctx context.Context, c Case) (CaseResult, error) {
 		result.Timings[i] = Timing{Contestant: contestant.Name(), Peer: i > 0 && i <= len(r.Peers)}
 	}
 
-	in := c.Make()
+	in := c.Make().inShape()
 	var runners []*runner
 	for i, contestant := range contestants {
 		timing := &result.Timings[i]
@@ -127,7 +127,7 @@ func (r Race) runCase(ctx context.Context, c Case) (CaseResult, error) {
 		if entry.Close != nil {
 			defer entry.Close()
 		}
-		timing.LessWork, timing.Kernels, timing.Checked = entry.LessWork, entry.Kernels, true
+		timing.LessWork, timing.Kernels, timing.FromPython, timing.Checked = entry.LessWork, entry.Kernels, entry.FromPython, true
 		if i == 0 {
 			defer entry.Answer.Release()
 			result.Bytes = in.bytes() + bytesOf(entry.Answer)
@@ -162,7 +162,7 @@ func (r Race) allocator() memory.Allocator {
 
 func (in Input) bytes() (bytes int64) {
 	if in.Query == nil {
-		return bytesOf(in.Values) + bytesOf(in.Other)
+		return bytesOf(in.Values)*int64(max(in.Shape.Columns, 1)) + bytesOf(in.Other)
 	}
 	if in.Query.Table == nil {
 		return sizeOfFiles(in.Query.Files)
@@ -237,4 +237,7 @@ func (r *runner) summarise() {
 	quantile := func(p float64) float64 { return stat.Quantile(p, stat.Empirical, sorted, nil) }
 	r.timing.Calls, r.timing.Samples, r.timing.Median = r.calls, r.samples, quantile(0.5)
 	r.timing.Spread = (quantile(0.75) - quantile(0.25)) / r.timing.Median
+	if r.Overhead != nil {
+		r.timing.Overhead = float64(r.Overhead())
+	}
 }

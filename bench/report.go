@@ -46,8 +46,10 @@ type CaseResult struct {
 type Timing struct {
 	Contestant string    `json:"contestant"`
 	Peer       bool      `json:"peer,omitempty"`
-	Median     float64   `json:"medianNsPerCall,omitempty"` // zero if it was not timed
-	Spread     float64   `json:"spread,omitempty"`          // the interquartile range over the median
+	Median     float64   `json:"medianNsPerCall,omitempty"`   // zero if it was not timed
+	Overhead   float64   `json:"overheadNsPerCall,omitempty"` // what was taken off each call
+	FromPython bool      `json:"fromPython,omitempty"`
+	Spread     float64   `json:"spread,omitempty"` // the interquartile range over the median
 	Calls      int       `json:"callsPerSample,omitempty"`
 	Samples    []float64 `json:"nsPerCall,omitempty"`
 	Kernels    []string  `json:"kernels,omitempty"`
@@ -65,13 +67,20 @@ func (c CaseResult) BytesPerSecond(t Timing) float64 { return float64(c.Bytes) /
 
 // Speedup returns the time of the fastest peer that counts over the subject's,
 // or zero if there is none.
-func (c CaseResult) Speedup(counts func(Timing) bool) (speedup float64) {
-	for _, t := range c.Timings {
-		if ratio := t.Median / c.Timings[0].Median; t.Peer && t.Median > 0 && counts(t) && (speedup == 0 || ratio < speedup) {
-			speedup = ratio
+func (c CaseResult) Speedup(counts func(Timing) bool) float64 {
+	if c.Timings[0].Median == 0 {
+		return 0
+	}
+	return c.fastestPeer(counts).Median / c.Timings[0].Median
+}
+
+func (c CaseResult) fastestPeer(counts func(Timing) bool) (fastest Timing) {
+	for _, t := range c.Timings[1:] {
+		if t.Peer && t.Median > 0 && counts(t) && (fastest.Median == 0 || t.Median < fastest.Median) {
+			fastest = t
 		}
 	}
-	return speedup
+	return fastest
 }
 
 // AnyPeer is a Speedup filter that counts every peer.

@@ -26,7 +26,8 @@ func (v volleyContestant) Prepare(ctx context.Context, in Input) (*Entry, error)
 		if in.Query != nil {
 			return queryCall(ctx, in.Query, in.Query.Table)
 		}
-		return volleyCall(ctx, in, in.Values, in.Other)
+		values, other := in.Operands()
+		return volleyCall(ctx, in, values, other)
 	})
 }
 
@@ -57,18 +58,21 @@ var (
 	}
 )
 
-func volleyCall(ctx context.Context, in Input, values, other volley.Column) Call {
+func volleyCall(ctx context.Context, in Input, rows volley.Data, other volley.Column) Call {
+	values, _ := rows.(volley.Column)
 	var right any = other
 	if in.Other == nil {
 		right = in.Scalar
 	}
 	switch aggregate, unary, binary := volleyAggregates[in.Op], volleyUnary[in.Op], volleyBinary[in.Op]; {
 	case in.Op == Filter:
-		return func() (any, error) { return volley.Filter(ctx, values, other) }
+		return func() (any, error) { return volley.Filter(ctx, rows, other) }
 	case in.Op == Take:
-		return func() (any, error) { return volley.Take(ctx, values, other) }
+		return func() (any, error) { return volley.Take(ctx, rows, other) }
 	case in.Op == Cast:
 		return func() (any, error) { return volley.Cast(ctx, values, in.To) }
+	case in.Op == IsIn:
+		return func() (any, error) { return volley.IsIn(ctx, values, other) }
 	case aggregate != nil:
 		return func() (any, error) { return aggregate(ctx, values) }
 	case unary != nil:

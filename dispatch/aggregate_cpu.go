@@ -141,10 +141,6 @@ func (j extremeJob) run(c *call, task int) error {
 // extremeOf takes rows [start, end), at most a task.
 func (c *call) extremeOf(col *column, start, end int, greatest bool) partial {
 	k := &byKind[col.kind]
-	reduce := &k.min
-	if greatest {
-		reduce = &k.max
-	}
 	taskValid := c.validity(col, start, end)
 	var best cell
 	found := false
@@ -158,7 +154,7 @@ func (c *call) extremeOf(col *column, start, end int, greatest bool) partial {
 			}
 			best = k.load(values, row)
 		}
-		best = reduce.pick(c)(best, values, valid)
+		best = k.extreme(greatest).pick(c)(best, values, valid)
 	}
 	return partial{k.number(best), found}
 }

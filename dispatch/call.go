@@ -72,8 +72,9 @@ type call struct {
 	lanes      kernels.Lanes
 	edges      sync.Mutex // guards output bytes that two tasks share
 
-	rowSlices [2][][]byte // see rowBytes
-	depth     int         // of nested types
+	rowSlices   [2][][]byte // see rowBytes
+	bufferSizes [2]bufferSizes
+	depth       int // of nested types
 
 	arena []byte // see scratch
 	used  int
@@ -127,7 +128,7 @@ func (c *call) end() {
 	}
 	c.placement, c.device, c.work, c.route, c.chosen = onCPU, nil, nil, route{}, nil
 	for i := range c.operands {
-		c.operands[i].dtype, c.operands[i].bytes, c.rowSlices[i] = nil, nil, emptied(c.rowSlices[i])
+		c.operands[i].dtype, c.operands[i].bytes, c.rowSlices[i], c.bufferSizes[i].of = nil, nil, emptied(c.rowSlices[i]), nil
 	}
 	c.owned, c.results, c.outputs = emptied(c.owned), emptied(c.results), emptied(c.outputs)
 	c.settings, c.mem, c.opened, c.used, c.offsets, c.depth = settings{}, nil, 0, 0, c.offsets[:0], 0

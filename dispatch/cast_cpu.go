@@ -97,16 +97,37 @@ func (c *call) convert(v *conversion, dst, src, valid []byte, rows int) int {
 // attempt is a checked kernel for v.
 func (c *call) attempt(v *conversion, dst, src []byte, rows int) int {
 	if v.rescales() {
-		return v.rescale(dst, src[:rows*v.from.kind.Size()])
+		return c.rescale(v, dst, src, rows)
 	}
 	return byKind[v.from.kind].cast[v.to.kind][bitOf(v.AllowRounding)].pick(c)(dst, src, rows)
 }
 
-func (v *conversion) rescale(dst, src []byte) int {
+func (c *call) rescale(v *conversion, dst, src []byte, rows int) int {
+	if src = src[:rows*v.from.kind.Size()]; v.scale.Divide == 1 && v.to.kind == kernels.Int64 && rows >= kernels.Block {
+		return c.scaleUp(dst, src, v.from.kind, v.scale.Multiply)
+	}
 	if v.from.kind == kernels.Int32 {
 		return rescaleFrom(v, dst, view.As[int32](src))
 	}
 	return rescaleFrom(v, dst, view.As[int64](src))
+}
+
+// scaleUp is a checked kernel that multiplies int32 or int64 values into int64.
+func (c *call) scaleUp(dst, src []byte, kind kernels.Kind, factor int64) int {
+	defer func(mark int) { c.used = mark }(c.used)
+	rows, factors := len(src)/kind.Size(), c.repeated(cell(factor), 8)
+	for p := c.pieces(0, rows, shortcutRows, nil, nil); p.next(); {
+		values, count := src[p.start*kind.Size():p.end*kind.Size()], p.end-p.start
+		if kind != kernels.Int64 {
+			wide := c.scratch(8 * count)
+			byKind[kind].cast[kernels.Int64][0].pick(c)(wide, values, count)
+			values = wide
+		}
+		if done := wordKernels.arithmetic[Multiply].pick(c)(dst[8*p.start:8*p.end], values, factors); done < count {
+			return p.start + done
+		}
+	}
+	return rows
 }
 
 func rescaleFrom[F int32 | int64](v *conversion, dst []byte, src []F) int {

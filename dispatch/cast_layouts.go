@@ -13,10 +13,6 @@ import (
 	"github.com/volley/volley/kernels"
 )
 
-func isView(dtype arrow.DataType) bool {
-	return dtype.ID() == arrow.STRING_VIEW || dtype.ID() == arrow.BINARY_VIEW
-}
-
 // planLayouts casts between the layouts of strings and binary values. Contents are
 // shared where the target can point into them.
 func planLayouts(from, to arrow.DataType) castPlan {
@@ -48,14 +44,51 @@ func planLayouts(from, to arrow.DataType) castPlan {
 			return c.toViews(&out, col, to)
 		case isView(to):
 			ch := &col.Chunks[0]
-			size := sizeOf[textView]()
-			out.valuesBuffer = c.window(ch.Data.Buffers()[1], ch.Offset*size, ch.Rows*size)
+			out.valuesBuffer = c.window(ch.Data.Buffers()[1], ch.Offset*viewBytes, ch.Rows*viewBytes)
 			return c.assemble(&out, to, nil, ch.Data.Buffers()[2:]...), nil
+		case !isFixed && !isView(from) && !nullified && c.convertOffsets(&out, col, offsetWidth(to)):
+			return c.assemble(&out, to, nil, col.Chunks[0].Data.Buffers()[2]), nil
 		case offsetWidth(to) == 4:
 			return toOffsets[int32](c, &out, col, to)
 		}
 		return toOffsets[int64](c, &out, col, to)
 	}}
+}
+
+// orderedOffsets returns a chunk's offsets, if they never run backwards or leave its bytes.
+func (c *call) orderedOffsets(ch *chunk, kind kernels.Kind) (offsets []byte, ok bool) {
+	width := kind.Size()
+	offsets, err := ch.Buffer(1, width, ch.Rows+1)
+	if err != nil || len(ch.Data.Buffers()) < 3 ||
+		loadNumber(kind, offsets, 0).integer.Hi < 0 || loadNumber(kind, offsets, ch.Rows).integer.Lo > uint64(len(ch.Whole(2))) {
+		return nil, false
+	}
+	ok = true
+	for p := c.pieces(0, ch.Rows, inPlace, nil, nil); p.next(); {
+		backwards := c.scratch(kernels.BitmapBytes(p.end - p.start))
+		c.compareValues(backwards, Greater, kind, offsets[p.start*width:p.end*width], offsets[(p.start+1)*width:(p.end+1)*width], p.end-p.start)
+		ok = ok && c.countBits(Bitmap{Bytes: backwards}, p.end-p.start) == 0
+	}
+	return offsets, ok
+}
+
+// offsetKind returns the kind of offsets of a width.
+func offsetKind(width int) kernels.Kind { return kernels.Int32 + kernels.Kind(width/8) }
+
+// convertOffsets gives out a column's offsets in another width, if they fit it.
+func (c *call) convertOffsets(out *output, col *column, width int) bool {
+	from := offsetKind(offsetWidth(col.Type))
+	offsets, ok := c.orderedOffsets(&col.Chunks[0], from)
+	if !ok || width == 4 && loadNumber(from, offsets, col.Rows).integer.Lo > math.MaxInt32 {
+		return false
+	}
+	converted, err := c.newOffsets(col.Rows, width)
+	if err == nil {
+		source := c.asColumn(&output{rows: col.Rows + 1, values: offsets}, kindTypes[from])
+		err = c.runCast(converted.values, nil, source, conversionTo(source.typeInfo, kindTypes[offsetKind(width)], CastOptions{}))
+	}
+	out.valuesBuffer = converted.valuesBuffer
+	return err == nil
 }
 
 func (c *call) window(buffer *memory.Buffer, start, size int) *memory.Buffer {
@@ -106,26 +139,23 @@ func placeTasks(dtype arrow.DataType, sizes []float64) ([]int, error) {
 }
 
 func toOffsets[O kernels.Offset](c *call, out *output, col *column, to arrow.DataType) (arrow.ArrayData, error) {
-	eachValid := func(visit func(task, row int, src []byte)) error {
-		return c.eachTask(col.Rows, func(c *call, task, start, end int) error {
-			return c.eachRows(col, start, end, func(first int, rows [][]byte) error {
-				for i, src := range rows {
-					if !out.isValid(first + i) {
-						src = nil
-					}
-					visit(task, first+i, src)
-				}
-				return nil
-			})
+	if out.valid != nil && len(col.Chunks) == 1 { // which has the rows that were made null
+		ch := &col.Chunks[0]
+		defer func(valid Bitmap) { ch.Valid = valid }(ch.Valid)
+		ch.Valid = Bitmap{Bytes: out.valid}
+	}
+	sizes := make([]float64, taskCount(col.Rows))
+	if err := c.eachTask(col.Rows, func(c *call, task, start, end int) error {
+		return c.eachRows(col, start, end, func(_ int, rows [][]byte) error {
+			var size int64
+			for _, src := range rows {
+				size += int64(len(src))
+			}
+			sizes[task] += float64(size)
+			return nil
 		})
-	}
-	const apart = 16 // so that tasks' counters do not share a cache line
-	counters, sizes := make([]int64, apart*taskCount(col.Rows)), make([]float64, taskCount(col.Rows))
-	if err := eachValid(func(task, _ int, src []byte) { counters[apart*task] += int64(len(src)) }); err != nil {
+	}); err != nil {
 		return nil, err
-	}
-	for task := range sizes {
-		sizes[task] = float64(counters[apart*task])
 	}
 	bases, err := placeTasks(to, sizes)
 	if err != nil {
@@ -135,33 +165,33 @@ func toOffsets[O kernels.Offset](c *call, out *output, col *column, to arrow.Dat
 	if err != nil {
 		return nil, err
 	}
-	for task := range sizes {
-		counters[apart*task] = int64(bases[task])
-	}
 	contents, ends := c.allocate(bases[len(sizes)]), view.As[O](offsets.values)[1:]
-	dst := contents.Bytes()
-	err = eachValid(func(task, row int, src []byte) {
-		at := &counters[apart*task]
-		*at += int64(copy(dst[*at:], src))
-		ends[row] = O(*at)
+	err = c.eachTask(col.Rows, func(c *call, task, start, end int) error {
+		dst, at := contents.Bytes()[:bases[task+1]], bases[task]
+		return c.eachRows(col, start, end, func(first int, rows [][]byte) error {
+			at = kernels.JoinTexts(dst, at, ends[first:], rows)
+			return nil
+		})
 	})
 	out.values, out.valuesBuffer = offsets.values, offsets.valuesBuffer
 	return c.assemble(out, to, nil, contents), err
 }
 
-// putInline writes the view of a short text. It reads past the text where it can,
-// since a copy of its length would branch on that.
-func putInline(dst, src []byte) {
-	length := uint(len(src))
-	if cap(src) < inlineBytes {
-		var padded [inlineBytes]byte
+// viewOf returns the view of a text that, if it is long, is at a place in the data buffers.
+// It reads past a short text where it can, so as not to branch on its length.
+func viewOf(src []byte, place uint64) (low, high uint64) {
+	length := uint64(len(src))
+	if cap(src) < kernels.InlineBytes {
+		var padded [kernels.InlineBytes]byte
 		copy(padded[:], src)
 		src = padded[:]
 	}
-	src = src[:inlineBytes]
-	head := uint64(binary.LittleEndian.Uint32(src)) & (1<<(8*length) - 1)
-	binary.LittleEndian.PutUint64(dst, uint64(length)|head<<32)
-	binary.LittleEndian.PutUint64(dst[8:], binary.LittleEndian.Uint64(src[4:])&(1<<(8*(max(length, 4)-4))-1))
+	src = src[:kernels.InlineBytes]
+	head := uint64(binary.LittleEndian.Uint32(src)) & (1<<(8*min(length, 4)&63) - 1)
+	if tail := binary.LittleEndian.Uint64(src[4:]) & (1<<(8*(max(length, 4)-4)) - 1); length <= kernels.InlineBytes {
+		place = tail
+	}
+	return length | head<<32, place
 }
 
 // toViews points into the source's bytes. A view's offset has 32 bits, so those are
@@ -177,23 +207,19 @@ func (c *call) toViews(out *output, col *column, to arrow.DataType) (arrow.Array
 	for start := int64(0); start < int64(len(contents)); start += stride {
 		windows = append(windows, c.window(ch.Data.Buffers()[index], int(start), min(len(contents)-int(start), math.MaxInt32)))
 	}
-	views, err := c.newOutput(col.Rows, sizeOf[textView](), false)
+	views, err := c.newOutput(col.Rows, viewBytes, false)
 	if err != nil {
 		return nil, err
 	}
 	err = c.eachTask(col.Rows, func(c *call, _, start, end int) error {
 		return c.eachRows(col, start, end, func(first int, rows [][]byte) error {
-			dst := view.As[textView](views.values)[first:][:len(rows)]
+			dst := view.As[[2]uint64](views.values)[first:][:len(rows)]
 			for i, src := range rows {
-				if len(src) <= inlineBytes {
-					putInline(view.Bytes(dst[i:i+1]), src)
-					continue
-				}
-				at := view.Distance(contents, src)
-				if len(src) > math.MaxInt32-at%stride {
+				at := uint64(view.Distance(contents, src))
+				if uint64(len(src)) > math.MaxInt32-at%stride {
 					return faultAt(first+i, "a value of %d bytes is too long for %s", len(src), to)
 				}
-				dst[i] = textView{int32(len(src)), [4]byte(src), int32(at / stride), int32(at % stride)}
+				dst[i][0], dst[i][1] = viewOf(src, at/stride|at%stride<<32)
 			}
 			return nil
 		})

@@ -107,8 +107,13 @@ func byRows(to, target arrow.DataType, convert rowCast) castPlan {
 			return nil, err
 		}
 		c.rowValidity(&out, col, options)
+		var quick shortcut
+		if to == target {
+			quick = castWords(col, to)
+		}
 		err = c.eachTask(col.Rows, func(c *call, _, start, end int) error {
-			return c.eachRows(col, start, end, func(first int, rows [][]byte) error {
+			return c.byShortcut(quick, out.values, nil, start, end, func(first, last int) error {
+				rows, err := c.rowBytes(0, col, first, last)
 				values, width, convert, round := out.values[first*width:], width, convert, options.AllowRounding
 				for i, src := range rows {
 					dst := values[i*width:][:width]
@@ -121,7 +126,7 @@ func byRows(to, target arrow.DataType, convert rowCast) castPlan {
 						}
 					}
 				}
-				return nil
+				return err
 			})
 		})
 		return c.assemble(&out, to, nil), err

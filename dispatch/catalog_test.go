@@ -39,7 +39,7 @@ func catalog() (all []entry) {
 		all = append(all, entryOf(&k.filter), entryOf(&k.take[0]), entryOf(&k.take[1]), entryOf(&k.fill))
 	}
 	b := &bitmaps
-	all = append(all, entryOf(&copyRanges[0]), entryOf(&copyRanges[1]))
+	all = append(all, entryOf(&copyRanges[0]), entryOf(&copyRanges[1]), entryOf(&narrow128), entryOf(&texts.checkViews), entryOf(&texts.viewKeys))
 	all = append(all, entryOf(&b.filter), entryOf(&b.take[0]), entryOf(&b.take[1]),
 		entryOf(&b.and), entryOf(&b.or), entryOf(&b.xor), entryOf(&b.andNot), entryOf(&b.shift), entryOf(&b.count))
 	return slices.DeleteFunc(all, func(e entry) bool { return e.name == "" })
@@ -74,8 +74,11 @@ func rowOf(name string) string {
 		return "narrower integers"
 	}
 	switch family := parts[0]; family {
-	case "multiply":
-		return family + ", " + class(parts[1])
+	case "add", "subtract", "multiply":
+		if class(parts[1]) == "floats" {
+			return family + ", floats"
+		}
+		return family + ", integers"
 	case "cast":
 		switch from, to := class(parts[1]), class(parts[2]); {
 		case from == "floats" && to == "floats":

@@ -66,24 +66,27 @@ func comparesRows(left, right *operand) bool {
 
 func (c *call) compareRows(op Comparison, left, right *operand) (data.Column, error) {
 	out := c.newBitmapOutput(left.col.Rows, false)
-	if err := c.eachPair(&out, left, right, comparedPairs(op, left, right)); err != nil {
+	if err := c.eachPair(&out, comparedPairs(op, left, right)); err != nil {
 		return nil, err
 	}
 	return c.finish(&out, arrow.FixedWidthTypes.Boolean), nil
 }
 
-func comparedPairs(op Comparison, left, right *operand) pairFunc {
+func comparedPairs(op Comparison, left, right *operand) *pairPlan {
+	if left.class == classText {
+		return pairsOf(left, right, compareTexts(op, left, right), func(dst []byte, first int, a, b [][]byte) error {
+			packRows(dst, first, len(a), func(i int) bool { return holdsForTexts(op, a[i], b[i]) })
+			return nil
+		})
+	}
 	if left.class == classDecimal {
 		right.spellLiteral()
 	}
 	order := ordererOf(left.dtype, right.dtype)
-	if left.class == classText && (op == Equal || op == NotEqual) {
-		order = func(a, b []byte) Comparison { return Less << bitOf(bytes.Equal(a, b)) }
-	}
-	return func(dst []byte, first int, a, b [][]byte) error {
+	return pairsOf(left, right, compareWords(op, left, right), func(dst []byte, first int, a, b [][]byte) error {
 		packRows(dst, first, len(a), func(i int) bool { return a[i] != nil && b[i] != nil && order(a[i], b[i])&op != 0 })
 		return nil
-	}
+	})
 }
 
 // extremeRow is Min and Max for text and decimals.
@@ -102,7 +105,7 @@ func (c *call) extremeRow(col *column, greatest bool) (scalar.Scalar, error) {
 	}
 	bests := make([][]byte, taskCount(col.Rows))
 	if err := c.eachTask(col.Rows, func(c *call, task, start, end int) error {
-		return c.eachRows(col, start, end, func(_ int, rows [][]byte) error {
+		return c.eachContender(col, start, end, greatest, func(_ int, rows [][]byte) error {
 			bests[task] = bestOf(bests[task], rows)
 			return nil
 		})

@@ -27,7 +27,7 @@ func scaleOf(dtype arrow.DataType) int { return int(dtype.(arrow.DecimalType).Ge
 // precisionOf goes by the width too, so that no value is stored where it does not fit.
 func precisionOf(dtype arrow.DataType) int {
 	t := dtype.(arrow.DecimalType)
-	return min(int(t.GetPrecision()), map[int]int{32: 9, 64: 18, 128: narrowDigits, 256: wideDigits}[t.BitWidth()])
+	return min(int(t.GetPrecision()), [...]int{1: 9, 2: wordDigits, 4: narrowDigits, 8: wideDigits}[t.BitWidth()/32])
 }
 
 func decimalType(precision, scale int) arrow.DataType {
@@ -130,10 +130,7 @@ func (c *call) decimalTotal(col *column) (total kernels.DecimalSum, count int, e
 	}
 	sums := make([]kernels.DecimalSum, taskCount(col.Rows))
 	err = c.eachTask(col.Rows, func(c *call, task, start, end int) error {
-		valid := c.validity(col, start, end)
-		for p := c.pieces(start, end, inPlace, col, nil); p.next(); {
-			sums[task].Add(c.values(col, p.start, p.end), bitRange(valid, p.start-start, p.end-start), col.Width)
-		}
+		c.addDecimals(&sums[task], col, start, end)
 		return nil
 	})
 	for _, sum := range sums {

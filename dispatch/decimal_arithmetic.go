@@ -88,16 +88,16 @@ func (c *call) decimalArithmetic(op Operator, left, right *operand) (data.Column
 	if err != nil {
 		return nil, err
 	}
-	if err := c.eachPair(&out, left, right, decimalPairs(op, left.dtype, right.dtype, dtype)); err != nil {
+	if err := c.eachPair(&out, decimalPairs(op, left, right, dtype)); err != nil {
 		return nil, err
 	}
 	return c.finish(&out, dtype), nil
 }
 
-func decimalPairs(op Operator, left, right, dtype arrow.DataType) pairFunc {
+func decimalPairs(op Operator, left, right *operand, dtype arrow.DataType) *pairPlan {
 	_, width := data.LayoutOf(dtype)
-	precision, scale, getLeft, getRight := precisionOf(dtype), scaleOf(dtype), decimalLoaderOf(left), decimalLoaderOf(right)
-	return func(dst []byte, first int, lefts, rights [][]byte) error {
+	precision, scale, getLeft, getRight := precisionOf(dtype), scaleOf(dtype), decimalLoaderOf(left.dtype), decimalLoaderOf(right.dtype)
+	return pairsOf(left, right, wordArithmetic(op, left, right, dtype), func(dst []byte, first int, lefts, rights [][]byte) error {
 		for i := range lefts {
 			var result kernels.Int256
 			if lefts[i] != nil && rights[i] != nil {
@@ -114,7 +114,7 @@ func decimalPairs(op Operator, left, right, dtype arrow.DataType) pairFunc {
 			result.Store(dst[(first+i)*width:][:width])
 		}
 		return nil
-	}
+	})
 }
 
 // decimalOperation returns the result's digits at a scale, and whether 256 bits hold them.

@@ -1,7 +1,6 @@
 package dispatch
 
 import (
-	"math/bits"
 	"sync"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -78,10 +77,17 @@ func (cpu) filter(c *call, cols []*column, mask *column, keepNulls bool) ([]data
 	return results, s.kept(), err
 }
 
+// isSparse reports that walking the mask costs more than moving the rows. Then, for
+// several columns, it is walked once and they are taken.
+func (s *selection) isSparse() bool { return s.kept() > 0 && s.kept() < s.rows/24 }
+
 func (c *call) runFilter(cols []*column, outputs []output, s selection) error {
-	rowBytes := 0
+	rowBytes, passes, isWhole := 0, 0, true
 	for _, col := range cols {
-		rowBytes += col.Width
+		rowBytes, passes, isWhole = rowBytes+col.Width, passes+1+bitOf(col.Width > 8), isWhole && len(col.Chunks) == 1
+	}
+	if passes > 1 && isWhole && s.isSparse() {
+		return c.runTake(cols, outputs, s.rows, c.selectedRows(&s))
 	}
 	traffic := trafficOf(s.rows, rowBytes) + trafficOf(s.kept(), rowBytes)
 	return runTasks(c, filterJob{s, cols, outputs, &c.edges}, taskCount(s.rows)*len(cols), traffic)
@@ -149,15 +155,11 @@ func (c *call) filterValues(dst []byte, col *column, taskMask []byte, start, end
 // selectedRows returns the indices that take what s filters.
 func (c *call) selectedRows(s *selection) *column {
 	out := c.temporaryOutput(s.kept(), 8*s.kept(), !s.valid.Absent())
-	indices, mark := view.As[int64](out.values)[:0], c.used
+	indices, mark := view.As[int64](out.values), c.used
 	for task := range taskCount(s.rows) {
 		start, end := taskRange(task, s.rows)
 		mask := c.aligned(s.bits.Skip(start), end-start)
-		for block := 0; block < end-start; block += kernels.Block {
-			for word := kernels.Word(mask, block, min(block+kernels.Block, end-start)); word != 0; word &= word - 1 {
-				indices = append(indices, int64(start+block+bits.TrailingZeros64(word)))
-			}
-		}
+		kernels.SetRows(indices[s.offsets[task]:s.offsets[task+1]], int64(start), mask, end-start)
 		if out.valid != nil {
 			filterJob{edges: &c.edges}.filterBits(c, Bitmap{Bytes: out.valid, Offset: s.offsets[task]}, s.validity(c, start, end), mask, end-start)
 		}

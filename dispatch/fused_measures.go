@@ -120,9 +120,10 @@ func (m *measure) addMasked(w *Worker, group int, mask []byte, count int) error 
 			total.JoinExtremes(kernels.Total{Low: key, High: 1})
 		}
 	case tallyDecimals:
-		m.decimals[group].Add(col.Chunks[0].Values, c.validity(col, 0, w.rows), col.Width)
+		c.addDecimals(&m.decimals[group], col, 0, w.rows)
 	default:
-		return m.addBytes(w, col, func(int) int { return group })
+		defer func(all int64) { total.Count = all }(total.Count + int64(count)) // and not only the contenders
+		return c.eachContender(col, 0, w.rows, m.greatest, m.offering(func(int) int { return group }))
 	}
 	total.Count += int64(count)
 	return nil
@@ -138,7 +139,7 @@ func (m *measure) addEach(w *Worker, groups []uint32) error {
 	valid := c.validity(col, 0, w.rows)
 	switch m.tally {
 	case tallyBytes:
-		return m.addBytes(w, col, func(row int) int { return int(groups[row]) })
+		return c.eachRows(col, 0, w.rows, m.offering(func(row int) int { return int(groups[row]) }))
 	case tallyDecimals:
 		for row, group := range groups {
 			if valid == nil || kernels.Bit(valid, row) {
@@ -188,15 +189,15 @@ func filtered[T uint32 | uint64](c *call, values []T, mask []byte) []T {
 	return view.As[T](dst)[:kernelsOfWidth(sizeOf[T]()).filter.pick(c)(dst, view.Bytes(values), mask)]
 }
 
-func (m *measure) addBytes(w *Worker, col *column, groupOf func(row int) int) error {
-	return w.c.eachRows(col, 0, w.rows, func(first int, rows [][]byte) error {
+func (m *measure) offering(groupOf func(row int) int) func(int, [][]byte) error {
+	return func(first int, rows [][]byte) error {
 		for i, value := range rows {
 			if value != nil {
 				m.offer(groupOf(first+i), value, 1)
 			}
 		}
 		return nil
-	})
+	}
 }
 
 // offer takes in the extreme of count rows.

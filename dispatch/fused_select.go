@@ -26,9 +26,12 @@ func (w *Worker) Select(m Morsel) (program.Batch, error) {
 	}); err != nil {
 		return program.Batch{}, err
 	}
-	s := selector{w, c, m, c.selectionOver(Bitmap{Bytes: mask}, Bitmap{}, w.inputRows), map[*program.Node]data.Column{}}
+	s := selector{w: w, c: c, morsel: m, kept: c.selectionOver(Bitmap{Bytes: mask}, Bitmap{}, w.inputRows), made: map[*program.Node]data.Column{}}
 	if s.kept.kept() == 0 {
 		return program.Batch{}, nil
+	}
+	if s.picker = (picker{rows: s.kept.kept(), mask: s.kept}); len(w.program.Columns) > 1 && s.kept.isSparse() {
+		s.picker.indices = c.selectedRows(&s.kept)
 	}
 	if err := s.computeFlat(); err != nil {
 		return program.Batch{}, err
@@ -48,6 +51,7 @@ type selector struct {
 	c      *call // owns them
 	morsel Morsel
 	kept   selection
+	picker picker // of the kept rows
 	made   map[*program.Node]data.Column
 }
 
@@ -66,9 +70,18 @@ func flatNodes(flat, nodes []*program.Node) []*program.Node {
 	return flat
 }
 
+// isLone reports an operation on inputs and literals, which has nothing to be fused with.
+func isLone(n *program.Node) bool {
+	isComputed := func(arg *program.Node) bool { return arg.Op != program.Input && arg.Op != program.Literal }
+	return n.Op != program.Constant && n.Guard == nil && !slices.ContainsFunc(n.Args, isComputed)
+}
+
 // computeFlat makes all computed columns of a fixed width, in one pass.
 func (s *selector) computeFlat() (err error) {
 	w, nodes := s.w, flatNodes(nil, s.w.program.Columns)
+	if s.kept.kept() == w.inputRows { // a lone operation's own call writes its result in place
+		nodes = slices.DeleteFunc(nodes, isLone)
+	}
 	if len(nodes) == 0 {
 		return nil
 	}
@@ -117,7 +130,7 @@ func (s *selector) column(n *program.Node) (col data.Column, err error) {
 	c, rows := s.c, s.kept.kept()
 	switch {
 	case n.Op == program.Input && rows < s.w.inputRows:
-		col, err = c.arrayOf(c.pick(&s.w.inputs[s.w.program.Inputs[n.Detail.(int)]].column, picker{rows: rows, mask: s.kept}))
+		col, err = c.arrayOf(c.pick(&s.w.inputs[s.w.program.Inputs[n.Detail.(int)]].column, s.picker))
 	case n.Op == program.Input:
 		if col, err = program.Slice(s.morsel.Batch.Columns[s.w.program.Inputs[n.Detail.(int)]], s.morsel.Start, s.morsel.End); err == nil {
 			c.own(col)

@@ -180,10 +180,9 @@ func (w *Worker) needed(n *program.Node, arg *vector) *vector {
 }
 
 // byRows returns the vector of an operation on text or decimals.
-func (w *Worker) byRows(n *program.Node, left, right *operand, visit pairFunc, args []*vector) *vector {
-	plan := pairsOf(left, right, visit)
+func (w *Worker) byRows(n *program.Node, plan *pairPlan, args []*vector) *vector {
 	return w.newVector(n, n.Type, func(v *vector) error {
-		dst, valid := w.room(v, left.nullable() || right.nullable())
+		dst, valid := w.room(v, plan.left.nullable() || plan.right.nullable())
 		return pairJob{plan, dst, valid}.run(w.c, 0)
 	}, args...)
 }
@@ -223,7 +222,7 @@ func (w *Worker) comparison(n *program.Node) *vector {
 		op, left, right = op.mirrored(), right, left
 	}
 	if comparesRows(left, right) {
-		return w.byRows(n, left, right, comparedPairs(op, left, right), args)
+		return w.byRows(n, comparedPairs(op, left, right), args)
 	}
 	plan := new(comparisonPlan).resolve(op, left, right)
 	return w.newVector(n, n.Type, func(v *vector) error {
@@ -252,7 +251,7 @@ func (w *Worker) arithmetic(n *program.Node) *vector {
 	case infoOf(n.Type).class == classDecimal:
 		left.spellLiteral()
 		right.spellLiteral()
-		return w.byRows(n, left, right, decimalPairs(op, left.dtype, right.dtype, n.Type), args)
+		return w.byRows(n, decimalPairs(op, left, right, n.Type), args)
 	case left.class == classDecimal || right.class == classDecimal:
 		return w.wholeCall(n, args...)
 	}

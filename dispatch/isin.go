@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/big"
 	"reflect"
+	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
@@ -172,33 +173,70 @@ func (s *valueSet) test(c *call, col *column) (data.Column, error) {
 
 // mark stores whether each of rows [start, end), at most a task, is in the set.
 func (s *valueSet) mark(c *call, bitmap []byte, col *column, start, end int) error {
-	if col.hasKind() && len(s.keys) <= fewKeys {
-		s.compareEach(c, bitmap, col, start, end)
-		return nil
+	var quick shortcut
+	if len(s.keys) <= fewKeys && (col.hasKind() || col.class == classText) {
+		blocks := s.appendBlocks(make([][]byte, 0, fewKeys), c, col)
+		quick = func(c *call, bitmap, _ []byte, start, end int) bool {
+			return s.compareEach(c, bitRange(bitmap, start, end), blocks, col, start, end)
+		}
 	}
-	return c.eachRows(col, start, end, func(first int, rows [][]byte) error {
-		packRows(bitmap, first, len(rows), func(i int) bool { _, found := s.keys[string(rows[i])]; return found })
-		return nil
+	return c.byShortcut(quick, bitmap, nil, start, end, func(first, last int) error {
+		rows, err := c.rowBytes(0, col, first, last)
+		packRows(bitmap, first, len(rows), func(i int) bool { return s.has(rows[i]) })
+		return err
 	})
+}
+
+func (s *valueSet) has(row []byte) bool {
+	_, found := s.keys[string(row)]
+	return found
 }
 
 // fewKeys is the number up to which a vector comparison with each beats hashing.
 const fewKeys = 32
 
-func (s *valueSet) compareEach(c *call, bitmap []byte, col *column, start, end int) {
-	blocks := make([][]byte, 0, fewKeys)
+// comparedAs returns the kind of what compareEach compares: numbers themselves, or the keys of texts.
+func comparedAs(col *column) (kernels.Kind, kernels.Keying) {
+	if col.class == classText {
+		return kernels.Uint64, kernels.EqualityKeying(prefixOf(col.Type))
+	}
+	return col.kind, kernels.Keying{}
+}
+
+// appendBlocks appends each member as kernels take a scalar.
+func (s *valueSet) appendBlocks(blocks [][]byte, c *call, col *column) [][]byte {
+	kind, k := comparedAs(col)
 	for key := range s.keys {
 		var value cell
-		copy(value.bytes(), key)
-		blocks = append(blocks, c.repeated(value, col.Width))
+		if copy(value.bytes(), key); col.class == classText {
+			value = cell(k.KeyOf([]byte(key)))
+		}
+		blocks = append(blocks, c.repeated(value, kind.Size()))
 	}
-	for p := c.pieces(start, end, staged, col, nil); p.next(); {
-		dst, values := bitRange(bitmap, p.start, p.end), c.values(col, p.start, p.end)
-		equal := c.scratch(len(dst))
-		clear(dst)
-		for _, block := range blocks {
-			c.compareValues(equal, Equal, col.kind, values, block, p.end-p.start)
-			bitmaps.or.pick(c)(dst, dst, equal)
+	return blocks
+}
+
+func (s *valueSet) compareEach(c *call, dst []byte, blocks [][]byte, col *column, start, end int) bool {
+	kind, k := comparedAs(col)
+	var values []byte
+	if col.class != classText {
+		values = c.values(col, start, end)
+	} else if values = view.Bytes(c.textKeys(col, start, end, k)); len(values) == 0 {
+		return false
+	}
+	equal := c.scratch(len(dst))
+	clear(dst)
+	for _, block := range blocks {
+		c.compareValues(equal, Equal, kind, values, block, end-start)
+		bitmaps.or.pick(c)(dst, dst, equal)
+	}
+	if col.class != classText {
+		return true
+	}
+	for picks := range slices.Chunk(c.tiedRows(c.both(dst, c.validity(col, start, end)), view.As[uint64](values), k), rowsAtOnce) {
+		for i, text := range c.pickedTexts(0, col, start, picks) {
+			putBit(dst, picks[i], s.has(text))
 		}
 	}
+	return true
 }

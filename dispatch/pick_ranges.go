@@ -194,42 +194,9 @@ func (c *call) assembleLists(out *output, dtype arrow.DataType, elements arrow.A
 	var more []*memory.Buffer
 	if storage := data.StorageOf(dtype); isListView(storage) {
 		width := offsetWidth(storage)
-		sizes, kind := c.allocate(out.rows*width), kernels.Int32+kernels.Kind(width/8)
+		sizes, kind := c.allocate(out.rows*width), offsetKind(width)
 		byKind[kind].arithmetic[Subtract].portable()(sizes.Bytes(), out.values[width:], out.values[:out.rows*width])
 		more = append(more, sizes)
 	}
 	return c.assemble(out, dtype, []arrow.ArrayData{elements}, more...)
-}
-
-// A textView is one row of a string or binary view column. A longer text than
-// inlineBytes is in a data buffer, and the view keeps its first bytes.
-type textView struct {
-	length         int32
-	prefix         [4]byte
-	buffer, offset int32
-}
-
-const inlineBytes = 12
-
-// pickViews shares every data buffer.
-func (c *call) pickViews(col *column, p picker) (arrow.ArrayData, error) {
-	out, err := c.pickBuffer(col, bufferRef{1, sizeOf[textView](), 0}, p)
-	if err != nil {
-		return nil, err
-	}
-	chunks, err := c.chunksOf(col, p)
-	if err != nil {
-		return nil, err
-	}
-	var contents []*memory.Buffer
-	bases := make([]int32, len(col.Chunks))
-	for i := range col.Chunks {
-		bases[i], contents = int32(len(contents)), append(contents, col.Chunks[i].Data.Buffers()[2:]...)
-	}
-	for row, views := 0, view.As[textView](out.values); row < len(chunks); row++ {
-		if views[row].length > inlineBytes {
-			views[row].buffer += bases[chunks[row].chunk]
-		}
-	}
-	return c.assemble(out, col.Type, nil, contents...), nil
 }

@@ -6,9 +6,12 @@ import (
 
 // Operations read a column as pieces that start on block boundaries, however it
 // is chunked and sliced. A piece within one chunk is read in place; the few rows
-// around a chunk's end are gathered in scratch.
+// around a chunk's end, and runs of small chunks, are gathered in scratch.
 
-const gatherRows = 2 * kernels.Block
+const (
+	smallChunkBytes = 4096 // up to here, a copy costs less than kernel calls of its own
+	gatherBytes     = 8192
+)
 
 // chunkAt returns the index of the chunk that holds a row.
 func (col *column) chunkAt(row int) int {
@@ -29,13 +32,15 @@ func (col *column) pieceEnd(start, limit int) int {
 	if col == nil || len(col.Chunks) == 1 {
 		return limit
 	}
-	switch end := col.Chunks[col.chunkAt(start)].End(); {
-	case end >= limit:
+	switch ch := &col.Chunks[col.chunkAt(start)]; {
+	case ch.End() >= limit:
 		return limit
-	case end-start >= kernels.Block:
-		return end &^ (kernels.Block - 1)
+	case len(ch.Values) <= smallChunkBytes:
+		return start + min(max(gatherBytes/max(col.Width, 1)&^(kernels.Block-1), kernels.Block), limit-start)
+	case ch.End()-start >= kernels.Block:
+		return ch.End() &^ (kernels.Block - 1)
 	}
-	return start + min(gatherRows, limit-start)
+	return start + min(kernels.Block, limit-start)
 }
 
 // Pieces are as long as scratch allows.
@@ -107,6 +112,9 @@ func (c *call) validity(col *column, start, end int) []byte {
 	return c.gatherBits(col, start, end, true)
 }
 
+// shortRun is the most bits that a loop over words copies faster than a vector kernel.
+const shortRun = 1024
+
 func (c *call) gatherBits(col *column, start, end int, validity bool) []byte {
 	var dst []byte
 	for i, row := col.chunkAt(start), start; row < end; i++ {
@@ -121,13 +129,17 @@ func (c *call) gatherBits(col *column, start, end int, validity bool) []byte {
 			if end <= ch.End() {
 				return c.aligned(src, end-start)
 			}
-			dst = c.scratch(kernels.BitmapBytes(end - start))
+			dst = c.scratch(kernels.BitmapBytes(end-start) + 8)
 		}
 		rows := min(end, ch.End()) - row
-		c.copyBits(Bitmap{Bytes: dst, Offset: row - start}, src, rows)
+		if rows <= shortRun {
+			kernels.AppendBits(dst, row-start, src.Bytes, src.Offset, rows)
+		} else {
+			c.copyBits(Bitmap{Bytes: dst, Offset: row - start}, src, rows)
+		}
 		row += rows
 	}
-	return dst
+	return dst[:kernels.BitmapBytes(end-start)]
 }
 
 // numberAt returns the value stored in a row, null or not.

@@ -105,12 +105,9 @@ func registerFloatCompares[T kernels.Float](t tier, equal, greater, greaterEqual
 	registerCompare(t, &kernelsOf[T]().greaterEqual, greaterEqual)
 }
 
-// registerArithmetic takes a loop, or nil, for each Operator in order.
+// registerArithmetic takes a loop for each of the first Operators.
 func registerArithmetic[T kernels.Number](t tier, loops ...func(dst, a, b []T) int) {
 	for op, loop := range loops {
-		if loop == nil {
-			continue
-		}
 		k := &kernelsOf[T]().arithmetic[op]
 		twin := k.portable()
 		k.register(t, func(dstBytes, aBytes, bBytes []byte) int {

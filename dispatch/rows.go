@@ -86,7 +86,7 @@ func (c *call) rowBytes(side int, col *column, start, end int) ([][]byte, error)
 		if col.source != nil {
 			ch, picks, first = &col.source.Chunks[0], col.picks[first:][:len(dst)], 0
 		}
-		switch storage := data.StorageOf(col.Type); {
+		switch {
 		case col.Layout == data.LayoutFixed:
 			for j, values := 0, ch.Values[first*col.Width:]; j < len(dst); j, values = j+1, values[col.Width:] {
 				if dst[j] = values[:col.Width]; values == nil {
@@ -97,12 +97,8 @@ func (c *call) rowBytes(side int, col *column, start, end int) ([][]byte, error)
 			for j := range dst {
 				dst[j] = boolRows[bitOf(kernels.Bit(ch.Bits.Bytes, ch.Bits.Offset+first+j))]
 			}
-		case isView(storage):
-			err = viewRows(dst, ch, first, picks, valid)
-		case offsetWidth(storage) == 4:
-			err = offsetRows[int32](dst, ch, first, picks, valid)
 		default:
-			err = offsetRows[int64](dst, ch, first, picks, valid)
+			err = textRows(dst, ch, first, picks, valid)
 		}
 		if err != nil {
 			return nil, err
@@ -118,8 +114,17 @@ func (c *call) rowBytes(side int, col *column, start, end int) ([][]byte, error)
 	return rows, nil
 }
 
-// offsetRows and viewRows store the picked rows of a chunk, counted from its row
-// first. valid is the validity of dst.
+// textRows stores the picked rows of a chunk, counted from its row first. valid is the validity of dst.
+func textRows(dst [][]byte, ch *chunk, first int, picks []uint32, valid Bitmap) error {
+	switch storage := data.StorageOf(ch.Data.DataType()); {
+	case isView(storage):
+		return viewRows(dst, ch, first, picks, valid)
+	case offsetWidth(storage) == 4:
+		return offsetRows[int32](dst, ch, first, picks, valid)
+	}
+	return offsetRows[int64](dst, ch, first, picks, valid)
+}
+
 func offsetRows[O kernels.Offset](dst [][]byte, ch *chunk, first int, picks []uint32, valid Bitmap) error {
 	buffer, err := ch.Buffer(1, sizeOf[O](), ch.Rows+1)
 	if err != nil {
@@ -141,27 +146,22 @@ func offsetRows[O kernels.Offset](dst [][]byte, ch *chunk, first int, picks []ui
 }
 
 func viewRows(dst [][]byte, ch *chunk, first int, picks []uint32, valid Bitmap) error {
-	size := sizeOf[textView]()
-	buffer, err := ch.Buffer(1, size, ch.Rows)
+	buffer, err := ch.Buffer(1, viewBytes, ch.Rows)
 	if err != nil {
 		return err
 	}
-	buffer = buffer[first*size : len(buffer) : len(buffer)]
-	buffers, views := ch.Data.Buffers()[2:], view.As[textView](buffer)
+	buffers, views, firstText := ch.Data.Buffers()[1:], view.As[kernels.View](buffer)[first:], uint64((ch.Offset+first)*viewBytes+4)
 	for i, row := range picks {
-		v := views[row]
-		if uint32(v.length) <= inlineBytes {
-			dst[i] = buffer[int(row)*size+4:][:v.length]
-			continue
-		}
+		v := &views[row]
 		var contents []byte
-		if uint(v.buffer) < uint(len(buffers)) && buffers[v.buffer] != nil {
-			contents = buffers[v.buffer].Bytes()
+		index, start := v.Place(firstText + uint64(row)*viewBytes)
+		if index < uint64(len(buffers)) && buffers[index] != nil {
+			contents = buffers[index].Bytes()
 		}
-		if end := int64(v.offset) + int64(v.length); v.offset >= 0 && v.length > 0 && end <= int64(len(contents)) {
-			dst[i] = contents[v.offset:end:len(contents)]
+		if end := start + uint64(v.Length); end <= uint64(len(contents)) {
+			dst[i] = contents[start:end:len(contents)]
 		} else if valid.IsValid(i) {
-			return malformed(ch.Data.DataType(), "a view has %d bytes at offset %d of buffer %d", v.length, v.offset, v.buffer)
+			return badView(ch.Data.DataType(), v)
 		}
 	}
 	return nil
@@ -183,24 +183,32 @@ func (c *call) copyValidity(dst []byte, col *column) {
 // A pairFunc stores the results of some rows of two operands, from row first of dst.
 type pairFunc func(dst []byte, first int, a, b [][]byte) error
 
+// A shortcut stores the results of a piece, from row start of dst, with vector kernels.
+// If it returns false, the piece must be done row by row. valid is the piece's validity.
+type shortcut func(c *call, dst, valid []byte, start, end int) bool
+
+// shortcutRows is the length of a shortcut's pieces, whose scratch stays in the first-level cache.
+const shortcutRows = 2048
+
 // eachPair prepares out's validity, and fills out on all cores.
-func (c *call) eachPair(out *output, left, right *operand, visit pairFunc) error {
-	if err := c.onHost(left.dtype); err != nil {
+func (c *call) eachPair(out *output, plan *pairPlan) error {
+	if err := c.onHost(plan.left.dtype); err != nil {
 		return err
 	}
-	c.addValidity(out, left, right)
-	return runRows(c, pairJob{pairsOf(left, right, visit), out.values, out.valid}, out.rows, slowRowBytes)
+	c.addValidity(out, plan.left, plan.right)
+	return runRows(c, pairJob{plan, out.values, out.valid}, out.rows, slowRowBytes)
 }
 
 // A pairPlan visits the rows of two operands side by side.
 type pairPlan struct {
 	left, right             *operand
 	leftScalar, rightScalar []byte
+	quick                   shortcut // or nil
 	visit                   pairFunc
 }
 
-func pairsOf(left, right *operand, visit pairFunc) *pairPlan {
-	return &pairPlan{left, right, left.scalarBytes(), right.scalarBytes(), visit}
+func pairsOf(left, right *operand, quick shortcut, visit pairFunc) *pairPlan {
+	return &pairPlan{left, right, left.scalarBytes(), right.scalarBytes(), quick, visit}
 }
 
 type pairJob struct {
@@ -210,28 +218,43 @@ type pairJob struct {
 
 func (j pairJob) run(c *call, task int) error {
 	start, end := taskRange(task, rowsOf(j.left, j.right))
-	c.intersectValidity(j.valid, j.left, j.right, start, end)
-	for first := start; first < end; first += rowsAtOnce {
-		last := min(first+rowsAtOnce, end)
+	valid := c.intersectValidity(j.valid, j.left, j.right, start, end)
+	return c.byShortcut(j.quick, j.dst, valid, start, end, func(first, last int) error {
 		a, aErr := c.operandRows(0, j.left, j.leftScalar, first, last)
 		b, bErr := c.operandRows(1, j.right, j.rightScalar, first, last)
 		if err := cmp.Or(aErr, bErr); err != nil {
 			return err
 		}
-		if err := j.visit(j.dst, first, a, b); err != nil {
-			return err
+		return j.visit(j.dst, first, a, b)
+	})
+}
+
+// byShortcut does rows [start, end), at most a task, by a shortcut if there is one, and
+// what that leaves by rowsAtOnce. After a failure it rests the shortcut for some pieces.
+func (c *call) byShortcut(quick shortcut, dst, valid []byte, start, end int, slow func(first, last int) error) error {
+	const rest = 7
+	resting := 0
+	for p := c.pieces(start, end, shortcutRows, nil, nil); p.next(); {
+		if resting--; quick != nil && resting < 0 {
+			if quick(c, dst, bitRange(valid, p.start-start, p.end-start), p.start, p.end) {
+				continue
+			}
+			resting = rest
+		}
+		for first := p.start; first < p.end; first += rowsAtOnce {
+			if err := slow(first, min(first+rowsAtOnce, p.end)); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
 }
 
 // packRows sets each row's bit in a bitmap, from a first row that is a multiple of 8.
+// It is small enough to inline, and isSet with it.
 func packRows(bitmap []byte, first, count int, isSet func(i int) bool) {
-	for start := 0; start < count; start += 8 {
-		var packed byte
-		for i := start; i < min(start+8, count); i++ {
-			packed |= byte(bitOf(isSet(i))) << (i & 7)
-		}
-		bitmap[(first+start)>>3] = packed
+	clear(bitmap[first>>3 : (first+count+7)>>3])
+	for i := range count {
+		bitmap[(first+i)>>3] |= byte(bitOf(isSet(i))) << (i & 7)
 	}
 }

@@ -46,6 +46,13 @@ type kindKernels struct {
 	nearest     func(number) cell
 }
 
+func (k *kindKernels) extreme(greatest bool) *kernel[extremeFunc] {
+	if greatest {
+		return &k.max
+	}
+	return &k.min
+}
+
 // widthKernels is the part of the table that only moves values.
 type widthKernels struct {
 	fill   kernel[fillFunc] // up to 8 bytes
@@ -60,6 +67,13 @@ var (
 	byWidth [6]widthKernels // for 1, 2, 4, 8, 16 and 32 bytes
 
 	copyRanges [2]kernel[copyRangesFunc] // with 32-bit offsets, then with 64-bit
+
+	narrow128 kernel[func(dst []int64, src [][2]uint64) bool]
+
+	texts struct {
+		checkViews kernel[func(views []kernels.View, sizes []uint32) int]
+		viewKeys   kernel[func(keys []uint64, views []kernels.View, k kernels.Keying)]
+	}
 
 	bitmaps struct {
 		and, or, xor, andNot kernel[bitwiseFunc]
@@ -111,6 +125,10 @@ func init() {
 
 	defineCopyRanges[int32]()
 	defineCopyRanges[int64]()
+
+	narrow128.define("narrow-decimals", kernels.Narrow[[2]uint64])
+	texts.checkViews.define("check-views", kernels.CheckViews)
+	texts.viewKeys.define("view-keys", kernels.ViewKeys)
 
 	bitmaps.and.define("and", kernels.And)
 	bitmaps.or.define("or", kernels.Or)

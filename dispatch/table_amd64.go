@@ -7,6 +7,7 @@ import (
 
 	"github.com/klauspost/cpuid/v2"
 
+	"github.com/volley/volley/kernels"
 	"github.com/volley/volley/kernels/amd64"
 )
 
@@ -143,10 +144,17 @@ func registerAVX512(t tier) {
 	registerFloatCompares(t, amd64.EqualFloat32AVX512, amd64.GreaterFloat32AVX512, amd64.GreaterEqualFloat32AVX512)
 	registerFloatCompares(t, amd64.EqualFloat64AVX512, amd64.GreaterFloat64AVX512, amd64.GreaterEqualFloat64AVX512)
 
-	registerArithmetic(t, nil, nil, amd64.MultiplyInt64AVX512)
-	registerArithmetic(t, nil, nil, amd64.MultiplyUint64AVX512)
+	registerArithmetic(t, amd64.AddInt8AVX512, amd64.SubtractInt8AVX512, amd64.MultiplyInt8AVX512)
+	registerArithmetic(t, amd64.AddInt16AVX512, amd64.SubtractInt16AVX512, amd64.MultiplyInt16AVX512)
+	registerArithmetic(t, amd64.AddInt32AVX512, amd64.SubtractInt32AVX512, amd64.MultiplyInt32AVX512)
+	registerArithmetic(t, amd64.AddInt64AVX512, amd64.SubtractInt64AVX512, amd64.MultiplyInt64AVX512)
+	registerArithmetic(t, amd64.AddUint8AVX512, amd64.SubtractUint8AVX512, amd64.MultiplyUint8AVX512)
+	registerArithmetic(t, amd64.AddUint16AVX512, amd64.SubtractUint16AVX512, amd64.MultiplyUint16AVX512)
+	registerArithmetic(t, amd64.AddUint32AVX512, amd64.SubtractUint32AVX512, amd64.MultiplyUint32AVX512)
+	registerArithmetic(t, amd64.AddUint64AVX512, amd64.SubtractUint64AVX512, amd64.MultiplyUint64AVX512)
 
 	registerCasts(t, amd64.CastAVX512)
+	registerWide(t)
 
 	if cpuid.CPU.Has(cpuid.AVX512VBMI2) {
 		registerFilter(t, amd64.Filter8AVX512VBMI2)
@@ -162,4 +170,25 @@ func registerAVX512(t tier) {
 	if cpuid.CPU.Has(cpuid.AVX512VPOPCNTDQ) {
 		registerCount(t, amd64.CountBitsAVX512VPOPCNTDQ)
 	}
+}
+
+// registerWide enters the loops on 16-byte values, which leave their tails to their twins.
+func registerWide(t tier) {
+	narrow128.register(t, func(dst []int64, src [][2]uint64) bool {
+		whole := len(src) &^ (kernels.Block - 1)
+		return amd64.Narrow128AVX512(dst[:whole], src[:whole]) && kernels.Narrow(dst[whole:], src[whole:])
+	})
+	texts.checkViews.register(t, func(views []kernels.View, sizes []uint32) int {
+		whole := len(views) &^ (kernels.Block - 1)
+		done := amd64.CheckViewsAVX512(views[:whole], sizes[:max(len(sizes), kernels.MinSizes)])
+		if done < whole && onHandBack != nil {
+			onHandBack()
+		}
+		return done + kernels.CheckViews(views[done:], sizes)
+	})
+	texts.viewKeys.register(t, func(keys []uint64, views []kernels.View, k kernels.Keying) {
+		whole := len(views) &^ (kernels.Block - 1)
+		amd64.ViewKeysAVX512(keys[:whole], views[:whole], k)
+		kernels.ViewKeys(keys[whole:], views[whole:], k)
+	})
 }

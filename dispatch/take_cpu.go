@@ -8,7 +8,18 @@ import (
 	"github.com/volley/volley/kernels"
 )
 
+// joinedPerTaken is the most rows that are worth copying, for each that is taken, so as
+// not to look for its chunk. It also bounds the memory of the copy.
+const joinedPerTaken = 4
+
 func (cpu) take(c *call, cols []*column, rows int, indices *column) ([]data.Column, error) {
+	for _, col := range cols {
+		if len(col.Chunks) > 1 && indices.Rows >= rows/joinedPerTaken {
+			if err := c.join(col); err != nil {
+				return nil, err
+			}
+		}
+	}
 	return c.pickAll(cols, picker{rows: indices.Rows, indices: indices}, rows)
 }
 

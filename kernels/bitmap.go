@@ -79,6 +79,25 @@ func ShiftBits(dst, src []byte, by int) {
 	}
 }
 
+// AppendBits copies rows bits of src, from bit number from, after the first at bits of
+// dst. dst has eight bytes to spare, and what it holds after the copy is unspecified.
+func AppendBits(dst []byte, at int, src []byte, from, rows int) {
+	const step = 56 // bits, which a word holds at any shift
+	to, down, up := at>>3, uint(from)&7, uint(at)&7
+	pending := uint64(dst[to]) & (1<<up - 1)
+	for next := from >> 3; rows > 0; next, to, rows = next+step/8, to+step/8, rows-step {
+		var word uint64
+		if last := len(src) - 8; last >= 0 {
+			word = binary.LittleEndian.Uint64(src[min(next, last):]) >> (8 * max(next-last, 0) & 63)
+		} else {
+			word = partialWord(src[next:], 8*(len(src)-next))
+		}
+		pending |= word >> down & (1<<step - 1) << up
+		binary.LittleEndian.PutUint64(dst[to:], pending)
+		pending >>= step
+	}
+}
+
 // CountBits returns the number of set bits in all of bitmap's bytes.
 func CountBits(bitmap []byte) int {
 	count := 0

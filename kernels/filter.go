@@ -25,6 +25,22 @@ func Filter[T any](dst, src []T, mask []byte) int {
 	return kept
 }
 
+// SetRows stores first plus the number of each row whose mask bit is set. dst has room for them.
+func SetRows(dst []int64, first int64, mask []byte, rows int) {
+	const span = 4 * Block
+	for start := 0; start < rows; start += Block {
+		for ; rows-start > span; start += span {
+			le, some := binary.LittleEndian, mask[start>>3:][:span/8]
+			if le.Uint64(some)|le.Uint64(some[8:])|le.Uint64(some[16:])|le.Uint64(some[24:]) != 0 {
+				break
+			}
+		}
+		for word := Word(mask, start, min(start+Block, rows)); word != 0; word &= word - 1 {
+			dst[0], dst = first+int64(start+bits.TrailingZeros64(word)), dst[1:]
+		}
+	}
+}
+
 // FilterBytes is Filter for values of any width, in bytes.
 func FilterBytes(dst, src, mask []byte, width int) int {
 	kept, rows := 0, len(src)/width

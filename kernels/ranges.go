@@ -26,12 +26,29 @@ func MeasureRanges[O Offset](starts, ends []O, limit int) (total float64, done i
 	return float64(low) + float64(high)*(1<<32), len(starts)
 }
 
+// A short range moves as one fixed-size block, wherever both sides have room for that.
+const short = 32
+
+// JoinTexts is CopyRanges for texts that may be read up to their capacity.
+func JoinTexts[O Offset](dst []byte, at int, offsets []O, texts [][]byte) int {
+	offsets = offsets[:len(texts)]
+	for i, text := range texts {
+		if rest := dst[at:]; len(text) <= short && cap(text) >= short && len(rest) >= short {
+			block := [short]byte(text[:short])
+			*(*[short]byte)(rest) = block
+		} else {
+			copy(rest, text)
+		}
+		at += len(text)
+		offsets[i] = O(at)
+	}
+	return at
+}
+
 // CopyRanges appends measured ranges of src to dst, which has room for them, from
 // position at. It stores where each ends in offsets, and returns the last end.
 // dst past that is unspecified afterwards.
 func CopyRanges[O Offset](dst []byte, at int, offsets []O, src []byte, starts, ends []O) int {
-	// A short range moves as one fixed-size block, wherever both sides have room for that.
-	const short = 32
 	lastTo, lastFrom := len(dst)-short, len(src)-short
 	to, from := unsafe.Pointer(unsafe.SliceData(dst)), unsafe.Pointer(unsafe.SliceData(src))
 	ends, offsets = ends[:len(starts)], offsets[:len(starts)]

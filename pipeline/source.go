@@ -9,6 +9,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 
+	"github.com/volley/volley/dispatch"
 	"github.com/volley/volley/gpu"
 	"github.com/volley/volley/internal/data"
 	"github.com/volley/volley/internal/device"
@@ -113,10 +114,19 @@ func emitColumns(r *run, d data.Data, fields []arrow.Field, wanted []int, emit f
 			return fmt.Errorf("column %q: %w", fields[number].Name, err)
 		}
 	}
+	joiners := make([]joiner, len(columns))
+	defer func() {
+		for i := range joiners {
+			joiners[i].release()
+		}
+	}()
 	for start, end := 0, rows; start < rows; start, end = end, rows {
 		for i := range columns {
 			if columns[i].Chunks[0].End() == start {
 				columns[i].Chunks = columns[i].Chunks[1:]
+			}
+			if err := joiners[i].joinFirst(r, &columns[i], start); err != nil {
+				return err
 			}
 			end = min(end, columns[i].Chunks[0].End())
 		}
@@ -126,6 +136,42 @@ func emitColumns(r *run, d data.Data, fields []arrow.Field, wanted []int, emit f
 		}
 	}
 	return nil
+}
+
+// A joiner turns a column's runs of small chunks into larger ones, since a batch costs
+// about as much as copying smallChunk rows does.
+type joiner struct {
+	last    arrow.Array
+	refused bool
+}
+
+const smallChunk, joinedRows = 2048, 1 << 15
+
+// joinFirst replaces the small chunks that begin at row start with one.
+func (j *joiner) joinFirst(r *run, col *data.Host, start int) error {
+	count := 0
+	for !j.refused && count < len(col.Chunks) && col.Chunks[count].Rows < smallChunk && col.Chunks[count].Start < start+joinedRows {
+		count++
+	}
+	if count < 2 || col.Chunks[0].Start != start {
+		return nil
+	}
+	some := *col
+	some.Chunks, some.Rows = col.Chunks[:count], col.Chunks[count-1].End()-start
+	whole, err := dispatch.Join(r.cpuCtx, &some)
+	if j.refused = whole == nil; j.refused {
+		return err
+	}
+	j.release()
+	j.last, col.Chunks = whole, col.Chunks[count-1:]
+	col.Chunks[0] = data.Chunk{Start: start, Rows: some.Rows, Data: whole.Data().(*array.Data)}
+	return nil
+}
+
+func (j *joiner) release() {
+	if j.last != nil {
+		j.last.Release()
+	}
 }
 
 // rowsOf returns a column's rows [start, end), which one chunk holds.

@@ -1,8 +1,10 @@
 package pipeline
 
 import (
+	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -77,9 +79,59 @@ func (t *taker) onGPU(in stream, indices volley.Column, emit func(program.Batch)
 	})(emit)
 }
 
-// onHost keeps the wanted rows as they pass, which is in ascending order, and at the
+// heldPerTaken is the most rows of its input that a take holds for each index.
+const heldPerTaken = 4
+
+func (t *taker) onHost(in stream, indices volley.Column, emit func(program.Batch) error) (err error) {
+	if resident, ok := indices.(*gpu.Array); ok {
+		if indices, err = resident.Download(t.run.ctx); err != nil {
+			return err
+		}
+		defer indices.Release()
+	}
+	greatest, err := volley.Max(t.run.cpuCtx, indices)
+	if err != nil {
+		return err
+	}
+	last, err := strconv.ParseUint(greatest.String(), 10, 63)
+	if err != nil || last/heldPerTaken > uint64(indices.Len()) && !t.readsMemory() {
+		return t.inPassing(in, indices, emit)
+	}
+	var held []arrow.RecordBatch
+	defer releaseAll(&held)
+	passed := uint64(0)
+	if err := readWhile(in, func(b program.Batch) (bool, error) {
+		held, passed = append(held, array.NewRecordBatch(t.schema, columnsAs[arrow.Array](b), int64(b.Rows))), passed+uint64(b.Rows)
+		return passed <= last, nil
+	}); err != nil {
+		return err
+	}
+	return t.emitTaken(held, indices, emit)
+}
+
+// readsMemory reports that the take's input is the source's own rows, which cost nothing to hold.
+func (t *taker) readsMemory() bool {
+	switch t.run.pipeline.source.data.(type) {
+	case Scanner, array.RecordReader:
+		return false
+	}
+	return t.run.steps[1] == t.step
+}
+
+func (t *taker) emitTaken(batches []arrow.RecordBatch, indices volley.Column, emit func(program.Batch) error) error {
+	started, table := time.Now(), tableOf(t.schema, batches)
+	defer table.Release()
+	taken, err := dispatch.Take(t.run.cpuCtx, table, indices)
+	if t.step.since(started); err != nil {
+		return fmt.Errorf("take: %w", errors.Unwrap(err))
+	}
+	defer taken.Release()
+	return emitColumns(t.run, taken, t.schema.Fields(), numbers(t.schema.NumFields()), emit)
+}
+
+// inPassing keeps the wanted rows as they pass, which is in ascending order, and at the
 // end puts them in the order of the indices.
-func (t *taker) onHost(in stream, indices volley.Column, emit func(program.Batch) error) error {
+func (t *taker) inPassing(in stream, indices volley.Column, emit func(program.Batch) error) error {
 	wanted, places, err := t.validIndices(indices)
 	if err != nil {
 		return err
@@ -118,24 +170,11 @@ func (t *taker) onHost(in stream, indices volley.Column, emit func(program.Batch
 		ranks[places[i]] = int64(rank)
 		valid[places[i]/8] |= 1 << (places[i] % 8)
 	}
-	ascending := tableOf(t.schema, kept)
-	defer ascending.Release()
-	taken, err := volley.Take(t.run.cpuCtx, ascending, int64Array(ranks, valid))
-	if err != nil {
-		return err
-	}
-	defer taken.Release()
-	return emitColumns(t.run, taken, t.schema.Fields(), numbers(t.schema.NumFields()), emit)
+	return t.emitTaken(kept, int64Array(ranks, valid), emit)
 }
 
 // validIndices returns the indices that are not null, and the row of each.
 func (t *taker) validIndices(indices volley.Column) (wanted []int64, places []int, err error) {
-	if resident, ok := indices.(*gpu.Array); ok {
-		if indices, err = resident.Download(t.run.ctx); err != nil {
-			return nil, nil, err
-		}
-		defer indices.Release()
-	}
 	wide, err := volley.Cast(t.run.cpuCtx, indices, arrow.PrimitiveTypes.Int64)
 	if err != nil {
 		return nil, nil, fmt.Errorf("take: %w: %w", arrow.ErrIndex, err)

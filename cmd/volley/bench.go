@@ -17,24 +17,26 @@ import (
 	"github.com/volley/volley/bench"
 	"github.com/volley/volley/dispatch"
 	"github.com/volley/volley/gpu"
+	"github.com/volley/volley/internal/chart"
 	"github.com/volley/volley/internal/sink"
 )
 
 // maxRows keeps the largest generated case, with every contestant's result, near 16 GB.
 const maxRows = 1 << 28
 
-// maxLayoutRows keeps generated text within 32-bit offsets.
-const maxLayoutRows = 1 << 24
-
 var formats = map[string]func(*bench.Report, io.Writer) error{
-	"table": (*bench.Report).WriteTable, "json": (*bench.Report).WriteJSON, "benchstat": (*bench.Report).WriteBenchstat,
+	"table": (*bench.Report).WriteTable, "json": (*bench.Report).WriteJSON, "benchstat": (*bench.Report).WriteBenchstat, "svg": chart.WriteSVG,
 }
+
+const formatNames = "table, json, benchstat or svg"
+
+func unknownFormat(name string) error { return fmt.Errorf("--format: %q is not %s", name, formatNames) }
 
 type benchOptions struct {
 	race                                     bench.Race
 	rows                                     []int
 	ops                                      []string
-	onGPU, layouts, pipelines, dropIn        bool
+	onGPU, layouts, pipelines, dropIn, wide  bool
 	match, allocator, python, format, folder string
 }
 
@@ -51,8 +53,8 @@ func newBenchCommand() *cobra.Command {
 			if len(files) > 0 && cmd.Flags().Changed("rows") {
 				return errors.New("--rows is for generated data; a file is raced at its own length")
 			}
-			if len(files) > 0 && (o.layouts || o.pipelines || o.folder != "") {
-				return errors.New("--layouts, --pipelines and --files are for generated data")
+			if len(files) > 0 && (o.layouts || o.wide || o.pipelines || o.folder != "") {
+				return errors.New("--layouts, --wide, --pipelines and --files are for generated data")
 			}
 			if o.pipelines && !cmd.Flags().Changed("rows") {
 				o.rows = []int{50_000_000}
@@ -72,7 +74,7 @@ func newBenchCommand() *cobra.Command {
 			return o.run(cmd.Context(), files, cmd.OutOrStdout(), cmd.ErrOrStderr())
 		},
 	}
-	cmd.AddCommand(newCompareCommand())
+	cmd.AddCommand(newCompareCommand(), newShowCommand())
 	flags := cmd.Flags()
 	flags.IntSliceVar(&o.rows, "rows", []int{65536, 65521}, "lengths of the generated data")
 	flags.StringSliceVar(&o.ops, "ops", nil, fmt.Sprint("operations to race (default all): ", bench.Ops))
@@ -88,7 +90,11 @@ func newBenchCommand() *cobra.Command {
 	flags.BoolVar(&o.dropIn, "drop-in", false, "race arrow-go's own calls with and without Volley behind them, by default on the default allocator")
 	cmd.MarkFlagsMutuallyExclusive("gpu", "files", "drop-in")
 	cmd.MarkFlagsMutuallyExclusive("pipelines", "drop-in")
-	flags.StringVar(&o.format, "format", "table", "table, json or benchstat")
+	flags.BoolVar(&o.wide, "wide", false, "race every type, and awkward inputs, through every way into Volley; with --pipelines, awkward keys")
+	for _, other := range []string{"gpu", "files", "layouts", "drop-in"} {
+		cmd.MarkFlagsMutuallyExclusive("wide", other)
+	}
+	flags.StringVar(&o.format, "format", "table", formatNames)
 	flags.IntVar(&o.race.Samples, "samples", 9, "turns for each contestant in each case")
 	flags.DurationVar(&o.race.SampleTime, "sample-time", 2*time.Millisecond, "least length of a turn")
 	return cmd
@@ -104,13 +110,13 @@ func (o *benchOptions) check() error {
 	}
 	switch {
 	case formats[o.format] == nil:
-		return fmt.Errorf("--format: %q is not table, json or benchstat", o.format)
+		return unknownFormat(o.format)
 	case o.allocator != "pool" && o.allocator != "default":
 		return fmt.Errorf("--allocator: %q is not pool or default", o.allocator)
 	case slices.ContainsFunc(o.rows, func(rows int) bool { return rows < 1 || rows > maxRows }):
 		return fmt.Errorf("--rows: each length must be from 1 to %d", maxRows)
-	case o.layouts && (o.onGPU || slices.Max(o.rows) > maxLayoutRows):
-		return fmt.Errorf("--layouts races on the CPU, on up to %d rows", maxLayoutRows)
+	case o.layouts && (o.onGPU || slices.Max(o.rows) > bench.MaxLayoutRows):
+		return fmt.Errorf("--layouts races on the CPU, on up to %d rows", bench.MaxLayoutRows)
 	case o.folder != "" && (len(o.rows) != 1 || o.rows[0] > math.MaxInt/100):
 		return errors.New("--files takes one length in --rows")
 	case o.race.Threads < 0:
@@ -139,6 +145,10 @@ func (o *benchOptions) cases(ctx context.Context, files []string) (cases []bench
 		switch {
 		case o.onGPU && o.pipelines:
 			generate = bench.GeneratedPipelinesForGPU
+		case o.wide && o.pipelines:
+			generate = bench.GeneratedWidePipelines
+		case o.wide:
+			generate = bench.GeneratedWide
 		case o.pipelines:
 			generate = bench.GeneratedPipelines
 		case o.onGPU:
@@ -181,9 +191,16 @@ func (o *benchOptions) newRace() (bench.Race, error) {
 			race.Peers = []bench.Contestant{bench.ArrowGo(), bench.ArrowGoMath()}
 		}
 		for _, other := range slices.Backward(dispatch.CPUBackends()) {
-			if other != chosen {
+			if other != chosen && !o.wide {
 				race.Others = append(race.Others, bench.Volley(other))
 			}
+		}
+		if o.wide && !o.pipelines {
+			self, err := os.Executable()
+			if err != nil {
+				return race, err
+			}
+			race.Others = []bench.Contestant{bench.Slices(), bench.OneStage(), bench.DropIn(), bench.Command(self)}
 		}
 	}
 	if o.onGPU || chosen == dispatch.CUDA {
@@ -241,6 +258,9 @@ func (o *benchOptions) run(ctx context.Context, files []string, out, progress io
 		}
 		defer func() { err = errors.Join(err, python.Close()) }()
 		race.Peers, versions = append(race.Peers, python.Contestants()...), python.Versions
+		if o.wide {
+			race.Others = append(race.Others, python.Bindings()...)
+		}
 	}
 
 	report, err := race.Run(ctx, cases)

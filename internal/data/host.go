@@ -3,10 +3,12 @@ package data
 import (
 	"fmt"
 	"math"
+	"math/bits"
 	"reflect"
 	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 )
 
@@ -23,8 +25,17 @@ const (
 // MaxDepth is how deeply types may nest.
 const MaxDepth = 256
 
+// numberWidths saves the commonest calls three dynamic ones.
+var numberWidths = [...]int{
+	arrow.INT8: 1, arrow.UINT8: 1, arrow.INT16: 2, arrow.UINT16: 2, arrow.INT32: 4, arrow.UINT32: 4,
+	arrow.INT64: 8, arrow.UINT64: 8, arrow.FLOAT32: 4, arrow.FLOAT64: 8,
+}
+
 // LayoutOf returns a type's layout and, for LayoutFixed, the bytes in a value.
 func LayoutOf(dtype arrow.DataType) (layout Layout, width int) {
+	if id := uint(dtype.ID()); id < uint(len(numberWidths)) && numberWidths[id] > 0 {
+		return LayoutFixed, numberWidths[id]
+	}
 	fixed, ok := StorageOf(dtype).(arrow.FixedWidthDataType)
 	switch {
 	case !ok || fixed.ID() == arrow.DICTIONARY:
@@ -70,9 +81,9 @@ type Chunk struct {
 	Values      []byte // LayoutFixed: exactly these rows
 	Bits        Bitmap // LayoutBits
 	Valid       Bitmap
-	Nulls       int             // or negative, if unknown
-	Data        arrow.ArrayData // nil at slice level
-	Offset      int             // of the first row in Data's buffers
+	Nulls       int         // or negative, if unknown
+	Data        *array.Data // nil at slice level
+	Offset      int         // of the first row in Data's buffers
 }
 
 // End returns the row after the chunk's last.
@@ -97,11 +108,12 @@ func (col *Host) Open(source Column) error {
 	}
 	switch source := source.(type) {
 	case arrow.Array:
-		if IsNil(source.Data()) {
+		d := dataOf(source)
+		if d == nil {
 			return fmt.Errorf("%w: an array was used after its release", arrow.ErrInvalid)
 		}
-		col.SetType(source.DataType())
-		return col.Add(source.Data(), 0, source.Len())
+		col.SetType(d.DataType())
+		return col.Add(d, 0, d.Len())
 	case *arrow.Chunked:
 		return col.openChunked(source)
 	case *arrow.Column:
@@ -110,14 +122,24 @@ func (col *Host) Open(source Column) error {
 	return fmt.Errorf("%w: %T is not an array, a chunked array or a column", arrow.ErrType, source)
 }
 
+// dataOf returns nil for an array that has been released.
+func dataOf(a arrow.Array) (d *array.Data) {
+	if a != nil {
+		d, _ = a.Data().(*array.Data)
+	}
+	return d
+}
+
 func (col *Host) openChunked(source *arrow.Chunked) error {
 	col.SetType(source.DataType())
 	col.Chunked = true
-	for i, array := range source.Chunks() {
-		if IsNil(array) || IsNil(array.Data()) {
+	col.Chunks = slices.Grow(col.Chunks, len(source.Chunks()))
+	for i, chunk := range source.Chunks() {
+		d := dataOf(chunk)
+		if d == nil {
 			return fmt.Errorf("%w: a chunked array was used after its release", arrow.ErrInvalid)
 		}
-		if err := col.Add(array.Data(), 0, array.Len()); err != nil {
+		if err := col.Add(d, 0, d.Len()); err != nil {
 			return fmt.Errorf("chunk %d: %w", i, err)
 		}
 	}
@@ -125,8 +147,9 @@ func (col *Host) openChunked(source *arrow.Chunked) error {
 }
 
 // Add appends rows [start, start+rows) of an array's data as a chunk.
-func (col *Host) Add(d arrow.ArrayData, start, rows int) error {
-	if IsNil(d) || d.DataType().ID() != col.Type.ID() {
+func (col *Host) Add(source arrow.ArrayData, start, rows int) error {
+	d, _ := source.(*array.Data) // as arrow-go's own arrays require
+	if d == nil || !sameID(d.DataType(), col.Type) {
 		return fmt.Errorf("%w: an array of %s is missing, or has another type", arrow.ErrInvalid, col.Type)
 	}
 	buffers, offset := d.Buffers(), d.Offset()+start
@@ -134,7 +157,7 @@ func (col *Host) Add(d arrow.ArrayData, start, rows int) error {
 		return fmt.Errorf("%w: an array of %s with offset %d and length %d lacks %d rows from row %d",
 			arrow.ErrInvalid, col.Type, d.Offset(), d.Len(), rows, start)
 	}
-	if dictionary := d.Dictionary(); !IsNil(dictionary) {
+	if dictionary, _ := d.Dictionary().(*array.Data); dictionary != nil {
 		col.noteDictionary(dictionary, rows)
 	}
 	if rows == 0 {
@@ -169,10 +192,12 @@ func (col *Host) Add(d arrow.ArrayData, start, rows int) error {
 			err = shortBuffer("values", len(ch.Bits.Bytes), d)
 		}
 	case LayoutFixed:
-		ch.Values, err = ch.Buffer(1, col.Width, rows)
+		ch.Values, err = ch.window(bytesOf(buffers, 1), col.Width, rows)
 	}
 	return err
 }
+
+func sameID(a, b arrow.DataType) bool { return a != nil && a.ID() == b.ID() }
 
 // AddChildren appends the rows of one child that lie beside parent's, so many to each.
 func (col *Host) AddChildren(parent *Host, index, each int) error {
@@ -203,7 +228,10 @@ func (col *Host) noteDictionary(dictionary arrow.ArrayData, rows int) {
 // Buffer returns one of the chunk's buffers from its first row on, which must hold
 // count values of a width.
 func (ch *Chunk) Buffer(index, width, count int) ([]byte, error) {
-	values := bytesOf(ch.Data.Buffers(), index)
+	return ch.window(ch.Whole(index), width, count)
+}
+
+func (ch *Chunk) window(values []byte, width, count int) ([]byte, error) {
 	end, err := BytesFor(ch.Offset+count, width)
 	if err != nil || end > len(values) || end < 0 {
 		return nil, shortBuffer("values", len(values), ch.Data)
@@ -237,10 +265,11 @@ func shortBuffer(role string, size int, d arrow.ArrayData) error {
 // BytesFor returns rows*width, if a padded buffer can be that long.
 func BytesFor(rows, width int) (int, error) {
 	const padding = 64
-	if width > 0 && (rows|width)>>15 != 0 && rows > (math.MaxInt-padding)/width {
+	high, size := bits.Mul(uint(rows), uint(width))
+	if high != 0 || size > math.MaxInt-padding {
 		return 0, fmt.Errorf("%w: %d values of %d bytes do not fit in memory", arrow.ErrInvalid, rows, width)
 	}
-	return rows * width, nil
+	return int(size), nil
 }
 
 // OpenRows is Open for the first rows rows: a batch or table may be shorter than its columns.

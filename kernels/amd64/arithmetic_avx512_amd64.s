@@ -3,36 +3,315 @@
 #include "textflag.h"
 #include "avx512.h"
 
-// 64-bit multiplication, which AVX2 lacks. The same product in float64 tells
-// whether it could have overflowed: from 2^62 on, the portable twin decides.
-// Registers are CHECKED's, and:
+// Checked integer arithmetic. A step computes Z12 from a in Z8 and b in Z9, and ORs into
+// Z0 something that has a bit of Z10 set if a lane overflowed. Registers are CHECKED's, and:
 //
 //	DI      dst
 //	SI, DX  a, b
 //	R8, R9  their lengths on entry, then their strides
-//	Z13     2^-61, which brings 2^62 to the least float with the top exponent bit
-#define PRODUCT(k, bad, unused, TO_FLOAT, unused2) \
-	VMOVDQU64.Z (k*64)(SI), K1, Z8;                \
-	VMOVDQU64.Z (k*64)(DX), K1, Z9;                \
-	VPXORQ      Z12, Z12, Z12;                     \
-	VPMULLQ     Z8, Z9, Z12;                       \
-	VMOVDQU64   Z12, K1, (k*64)(DI);               \
-	TO_FLOAT    Z8, Z8;                            \
-	TO_FLOAT    Z9, Z9;                            \
-	VMULPD      Z13, Z8, Z8;                       \
-	VMULPD      Z9, Z8, Z8;                        \
-	VPORQ       Z8, bad, bad;
+//	R10     dst's stride
+//	Z13     a constant of the step's
+#define VECTOR(k, LOAD, STORE, STEP, A) \
+	LOAD  (k*64)(SI), K1, Z8;           \
+	LOAD  (k*64)(DX), K1, Z9;           \
+	STEP(A)                             \
+	STORE Z12, K1, (k*64)(DI);
 
-#define ADVANCE ADDQ R8, SI; ADDQ R9, DX; ADDQ $512, DI;
+#define VECTOR8(k, unused, unused2, STEP, A) VECTOR(k, VMOVDQU8.Z, VMOVDQU8, STEP, A)
+#define VECTOR16(k, unused, unused2, STEP, A) VECTOR(k, VMOVDQU16.Z, VMOVDQU16, STEP, A)
+#define VECTOR32(k, unused, unused2, STEP, A) VECTOR(k, VMOVDQU32.Z, VMOVDQU32, STEP, A)
+#define VECTOR64(k, unused, unused2, STEP, A) VECTOR(k, VMOVDQU64.Z, VMOVDQU64, STEP, A)
 
-// PRODUCT clears Z12 first because, on recent Intel cores, VPMULLQ waits for its destination.
-#define MULTIPLY(TO_FLOAT)            \
-	STRIDE(R8, CX, 8)                 \
-	STRIDE(R9, CX, 8)                 \
-	SPLAT512(0x4000000000000000, Z10) \
-	SPLAT512(0, Z11)                  \
-	SPLAT512(0x3C20000000000000, Z13) \
-	CHECKED(ZMM64, PRODUCT, TO_FLOAT, 0, ADVANCE)
+#define ADVANCE ADDQ R8, SI; ADDQ R9, DX; ADDQ R10, DI;
+#define STOP_IF_OVERFLOWED VPTESTMQ Z10, Z0, K3; KORTESTB K3, K3; JNZ stop;
+
+#define ARITHMETIC(SIZE, EACH, MOVES, STEP, A, OVERFLOW, CONSTANT) \
+	STRIDE(R8, CX, SIZE)                                           \
+	STRIDE(R9, CX, SIZE)                                           \
+	MOVL $(64*SIZE), R10;                                          \
+	SPLAT512(OVERFLOW, Z10)                                        \
+	SPLAT512(CONSTANT, Z13)                                        \
+	CHECKED_BY(STOP_IF_OVERFLOWED, EACH, MOVES, STEP, A, ADVANCE)
+
+// A sum or difference overflows for some of the eight patterns of a's, b's and its own
+// top bits. TABLE has those set.
+#define SUM(OP, TABLE) OP Z9, Z8, Z12; VPTERNLOGQ $TABLE, Z12, Z9, Z8; VPORQ Z8, Z0, Z0;
+#define ADD_SIGNED(OP) SUM(OP, 0x42)
+#define SUB_SIGNED(OP) SUM(OP, 0x18)
+#define ADD_UNSIGNED(OP) SUM(OP, 0xD4)
+#define SUB_UNSIGNED(OP) SUM(OP, 0x8E)
+
+// 8 and 32 bits multiply their even and odd lanes apart, at double width. The bias in
+// Z13 makes the range of such a product start at zero.
+#define WIDE_PRODUCTS(ADD, even, odd) ADD Z13, even, even; ADD Z13, odd, odd; VPTERNLOGQ $0xFE, even, odd, Z0;
+
+// With both bytes at the top of a word, the high half of the product is theirs. Z10 has the odd bytes.
+#define MUL8(HIGH)                   \
+	VPSLLW     $8, Z8, Z14;          \
+	VPSLLW     $8, Z9, Z15;          \
+	HIGH       Z14, Z15, Z14;        \
+	VPANDQ     Z10, Z8, Z8;          \
+	VPANDQ     Z10, Z9, Z9;          \
+	HIGH       Z8, Z9, Z8;           \
+	VPSLLW     $8, Z8, Z12;          \
+	VPTERNLOGQ $0xF4, Z10, Z14, Z12; \
+	WIDE_PRODUCTS(VPADDW, Z14, Z8)
+
+// The high half of a product must be the extension of the low half. Z13 is all ones if that has a sign.
+#define MUL16(HIGH)                \
+	VPMULLW    Z8, Z9, Z12;        \
+	HIGH       Z8, Z9, Z8;         \
+	VPSRAW     $15, Z12, Z9;       \
+	VPTERNLOGQ $0x78, Z13, Z9, Z8; \
+	VPORQ      Z8, Z0, Z0;
+
+#define MUL32(WIDE)      \
+	VPMULLD Z8, Z9, Z12; \
+	WIDE    Z8, Z9, Z14; \
+	VPSRLQ  $32, Z8, Z8; \
+	VPSRLQ  $32, Z9, Z9; \
+	WIDE    Z8, Z9, Z8;  \
+	WIDE_PRODUCTS(VPADDQ, Z14, Z8)
+
+// The same product in float64 tells whether it could have overflowed: from 2^62 on, the
+// portable twin decides. Z13 is 2^-61, which brings 2^62 to the least float with the top
+// exponent bit. Z12 is cleared because, on recent Intel cores, VPMULLQ waits for its destination.
+#define MUL64(TO_FLOAT)     \
+	VPXORQ   Z12, Z12, Z12; \
+	VPMULLQ  Z8, Z9, Z12;   \
+	TO_FLOAT Z8, Z8;        \
+	TO_FLOAT Z9, Z9;        \
+	VMULPD   Z13, Z8, Z8;   \
+	VMULPD   Z9, Z8, Z8;    \
+	VPORQ    Z8, Z0, Z0;
+
+// func AddInt8AVX512(dst, a, b []int8) int
+TEXT ·AddInt8AVX512(SB), NOSPLIT, $0-80
+	MOVQ dst_base+0(FP), DI
+	MOVQ dst_len+8(FP), CX
+	MOVQ a_base+24(FP), SI
+	MOVQ a_len+32(FP), R8
+	MOVQ b_base+48(FP), DX
+	MOVQ b_len+56(FP), R9
+	ARITHMETIC(1, ZMM8, VECTOR8, ADD_SIGNED, VPADDB, SIGN8, 0)
+	MOVQ AX, ret+72(FP)
+	RET
+
+// func AddInt16AVX512(dst, a, b []int16) int
+TEXT ·AddInt16AVX512(SB), NOSPLIT, $0-80
+	MOVQ dst_base+0(FP), DI
+	MOVQ dst_len+8(FP), CX
+	MOVQ a_base+24(FP), SI
+	MOVQ a_len+32(FP), R8
+	MOVQ b_base+48(FP), DX
+	MOVQ b_len+56(FP), R9
+	ARITHMETIC(2, ZMM16, VECTOR16, ADD_SIGNED, VPADDW, SIGN16, 0)
+	MOVQ AX, ret+72(FP)
+	RET
+
+// func AddInt32AVX512(dst, a, b []int32) int
+TEXT ·AddInt32AVX512(SB), NOSPLIT, $0-80
+	MOVQ dst_base+0(FP), DI
+	MOVQ dst_len+8(FP), CX
+	MOVQ a_base+24(FP), SI
+	MOVQ a_len+32(FP), R8
+	MOVQ b_base+48(FP), DX
+	MOVQ b_len+56(FP), R9
+	ARITHMETIC(4, ZMM32, VECTOR32, ADD_SIGNED, VPADDD, SIGN32, 0)
+	MOVQ AX, ret+72(FP)
+	RET
+
+// func AddInt64AVX512(dst, a, b []int64) int
+TEXT ·AddInt64AVX512(SB), NOSPLIT, $0-80
+	MOVQ dst_base+0(FP), DI
+	MOVQ dst_len+8(FP), CX
+	MOVQ a_base+24(FP), SI
+	MOVQ a_len+32(FP), R8
+	MOVQ b_base+48(FP), DX
+	MOVQ b_len+56(FP), R9
+	ARITHMETIC(8, ZMM64, VECTOR64, ADD_SIGNED, VPADDQ, SIGN64, 0)
+	MOVQ AX, ret+72(FP)
+	RET
+
+// func AddUint8AVX512(dst, a, b []uint8) int
+TEXT ·AddUint8AVX512(SB), NOSPLIT, $0-80
+	MOVQ dst_base+0(FP), DI
+	MOVQ dst_len+8(FP), CX
+	MOVQ a_base+24(FP), SI
+	MOVQ a_len+32(FP), R8
+	MOVQ b_base+48(FP), DX
+	MOVQ b_len+56(FP), R9
+	ARITHMETIC(1, ZMM8, VECTOR8, ADD_UNSIGNED, VPADDB, SIGN8, 0)
+	MOVQ AX, ret+72(FP)
+	RET
+
+// func AddUint16AVX512(dst, a, b []uint16) int
+TEXT ·AddUint16AVX512(SB), NOSPLIT, $0-80
+	MOVQ dst_base+0(FP), DI
+	MOVQ dst_len+8(FP), CX
+	MOVQ a_base+24(FP), SI
+	MOVQ a_len+32(FP), R8
+	MOVQ b_base+48(FP), DX
+	MOVQ b_len+56(FP), R9
+	ARITHMETIC(2, ZMM16, VECTOR16, ADD_UNSIGNED, VPADDW, SIGN16, 0)
+	MOVQ AX, ret+72(FP)
+	RET
+
+// func AddUint32AVX512(dst, a, b []uint32) int
+TEXT ·AddUint32AVX512(SB), NOSPLIT, $0-80
+	MOVQ dst_base+0(FP), DI
+	MOVQ dst_len+8(FP), CX
+	MOVQ a_base+24(FP), SI
+	MOVQ a_len+32(FP), R8
+	MOVQ b_base+48(FP), DX
+	MOVQ b_len+56(FP), R9
+	ARITHMETIC(4, ZMM32, VECTOR32, ADD_UNSIGNED, VPADDD, SIGN32, 0)
+	MOVQ AX, ret+72(FP)
+	RET
+
+// func AddUint64AVX512(dst, a, b []uint64) int
+TEXT ·AddUint64AVX512(SB), NOSPLIT, $0-80
+	MOVQ dst_base+0(FP), DI
+	MOVQ dst_len+8(FP), CX
+	MOVQ a_base+24(FP), SI
+	MOVQ a_len+32(FP), R8
+	MOVQ b_base+48(FP), DX
+	MOVQ b_len+56(FP), R9
+	ARITHMETIC(8, ZMM64, VECTOR64, ADD_UNSIGNED, VPADDQ, SIGN64, 0)
+	MOVQ AX, ret+72(FP)
+	RET
+
+// func SubtractInt8AVX512(dst, a, b []int8) int
+TEXT ·SubtractInt8AVX512(SB), NOSPLIT, $0-80
+	MOVQ dst_base+0(FP), DI
+	MOVQ dst_len+8(FP), CX
+	MOVQ a_base+24(FP), SI
+	MOVQ a_len+32(FP), R8
+	MOVQ b_base+48(FP), DX
+	MOVQ b_len+56(FP), R9
+	ARITHMETIC(1, ZMM8, VECTOR8, SUB_SIGNED, VPSUBB, SIGN8, 0)
+	MOVQ AX, ret+72(FP)
+	RET
+
+// func SubtractInt16AVX512(dst, a, b []int16) int
+TEXT ·SubtractInt16AVX512(SB), NOSPLIT, $0-80
+	MOVQ dst_base+0(FP), DI
+	MOVQ dst_len+8(FP), CX
+	MOVQ a_base+24(FP), SI
+	MOVQ a_len+32(FP), R8
+	MOVQ b_base+48(FP), DX
+	MOVQ b_len+56(FP), R9
+	ARITHMETIC(2, ZMM16, VECTOR16, SUB_SIGNED, VPSUBW, SIGN16, 0)
+	MOVQ AX, ret+72(FP)
+	RET
+
+// func SubtractInt32AVX512(dst, a, b []int32) int
+TEXT ·SubtractInt32AVX512(SB), NOSPLIT, $0-80
+	MOVQ dst_base+0(FP), DI
+	MOVQ dst_len+8(FP), CX
+	MOVQ a_base+24(FP), SI
+	MOVQ a_len+32(FP), R8
+	MOVQ b_base+48(FP), DX
+	MOVQ b_len+56(FP), R9
+	ARITHMETIC(4, ZMM32, VECTOR32, SUB_SIGNED, VPSUBD, SIGN32, 0)
+	MOVQ AX, ret+72(FP)
+	RET
+
+// func SubtractInt64AVX512(dst, a, b []int64) int
+TEXT ·SubtractInt64AVX512(SB), NOSPLIT, $0-80
+	MOVQ dst_base+0(FP), DI
+	MOVQ dst_len+8(FP), CX
+	MOVQ a_base+24(FP), SI
+	MOVQ a_len+32(FP), R8
+	MOVQ b_base+48(FP), DX
+	MOVQ b_len+56(FP), R9
+	ARITHMETIC(8, ZMM64, VECTOR64, SUB_SIGNED, VPSUBQ, SIGN64, 0)
+	MOVQ AX, ret+72(FP)
+	RET
+
+// func SubtractUint8AVX512(dst, a, b []uint8) int
+TEXT ·SubtractUint8AVX512(SB), NOSPLIT, $0-80
+	MOVQ dst_base+0(FP), DI
+	MOVQ dst_len+8(FP), CX
+	MOVQ a_base+24(FP), SI
+	MOVQ a_len+32(FP), R8
+	MOVQ b_base+48(FP), DX
+	MOVQ b_len+56(FP), R9
+	ARITHMETIC(1, ZMM8, VECTOR8, SUB_UNSIGNED, VPSUBB, SIGN8, 0)
+	MOVQ AX, ret+72(FP)
+	RET
+
+// func SubtractUint16AVX512(dst, a, b []uint16) int
+TEXT ·SubtractUint16AVX512(SB), NOSPLIT, $0-80
+	MOVQ dst_base+0(FP), DI
+	MOVQ dst_len+8(FP), CX
+	MOVQ a_base+24(FP), SI
+	MOVQ a_len+32(FP), R8
+	MOVQ b_base+48(FP), DX
+	MOVQ b_len+56(FP), R9
+	ARITHMETIC(2, ZMM16, VECTOR16, SUB_UNSIGNED, VPSUBW, SIGN16, 0)
+	MOVQ AX, ret+72(FP)
+	RET
+
+// func SubtractUint32AVX512(dst, a, b []uint32) int
+TEXT ·SubtractUint32AVX512(SB), NOSPLIT, $0-80
+	MOVQ dst_base+0(FP), DI
+	MOVQ dst_len+8(FP), CX
+	MOVQ a_base+24(FP), SI
+	MOVQ a_len+32(FP), R8
+	MOVQ b_base+48(FP), DX
+	MOVQ b_len+56(FP), R9
+	ARITHMETIC(4, ZMM32, VECTOR32, SUB_UNSIGNED, VPSUBD, SIGN32, 0)
+	MOVQ AX, ret+72(FP)
+	RET
+
+// func SubtractUint64AVX512(dst, a, b []uint64) int
+TEXT ·SubtractUint64AVX512(SB), NOSPLIT, $0-80
+	MOVQ dst_base+0(FP), DI
+	MOVQ dst_len+8(FP), CX
+	MOVQ a_base+24(FP), SI
+	MOVQ a_len+32(FP), R8
+	MOVQ b_base+48(FP), DX
+	MOVQ b_len+56(FP), R9
+	ARITHMETIC(8, ZMM64, VECTOR64, SUB_UNSIGNED, VPSUBQ, SIGN64, 0)
+	MOVQ AX, ret+72(FP)
+	RET
+
+// func MultiplyInt8AVX512(dst, a, b []int8) int
+TEXT ·MultiplyInt8AVX512(SB), NOSPLIT, $0-80
+	MOVQ dst_base+0(FP), DI
+	MOVQ dst_len+8(FP), CX
+	MOVQ a_base+24(FP), SI
+	MOVQ a_len+32(FP), R8
+	MOVQ b_base+48(FP), DX
+	MOVQ b_len+56(FP), R9
+	ARITHMETIC(1, ZMM8, VECTOR8, MUL8, VPMULHW, 0xFF00FF00FF00FF00, 0x0080008000800080)
+	MOVQ AX, ret+72(FP)
+	RET
+
+// func MultiplyInt16AVX512(dst, a, b []int16) int
+TEXT ·MultiplyInt16AVX512(SB), NOSPLIT, $0-80
+	MOVQ dst_base+0(FP), DI
+	MOVQ dst_len+8(FP), CX
+	MOVQ a_base+24(FP), SI
+	MOVQ a_len+32(FP), R8
+	MOVQ b_base+48(FP), DX
+	MOVQ b_len+56(FP), R9
+	ARITHMETIC(2, ZMM16, VECTOR16, MUL16, VPMULHW, -1, -1)
+	MOVQ AX, ret+72(FP)
+	RET
+
+// func MultiplyInt32AVX512(dst, a, b []int32) int
+TEXT ·MultiplyInt32AVX512(SB), NOSPLIT, $0-80
+	MOVQ dst_base+0(FP), DI
+	MOVQ dst_len+8(FP), CX
+	MOVQ a_base+24(FP), SI
+	MOVQ a_len+32(FP), R8
+	MOVQ b_base+48(FP), DX
+	MOVQ b_len+56(FP), R9
+	ARITHMETIC(4, ZMM32, VECTOR32, MUL32, VPMULDQ, 0xFFFFFFFF00000000, 0x80000000)
+	MOVQ AX, ret+72(FP)
+	RET
 
 // func MultiplyInt64AVX512(dst, a, b []int64) int
 TEXT ·MultiplyInt64AVX512(SB), NOSPLIT, $0-80
@@ -42,7 +321,43 @@ TEXT ·MultiplyInt64AVX512(SB), NOSPLIT, $0-80
 	MOVQ a_len+32(FP), R8
 	MOVQ b_base+48(FP), DX
 	MOVQ b_len+56(FP), R9
-	MULTIPLY(VCVTQQ2PD)
+	ARITHMETIC(8, ZMM64, VECTOR64, MUL64, VCVTQQ2PD, 0x4000000000000000, 0x3C20000000000000)
+	MOVQ AX, ret+72(FP)
+	RET
+
+// func MultiplyUint8AVX512(dst, a, b []uint8) int
+TEXT ·MultiplyUint8AVX512(SB), NOSPLIT, $0-80
+	MOVQ dst_base+0(FP), DI
+	MOVQ dst_len+8(FP), CX
+	MOVQ a_base+24(FP), SI
+	MOVQ a_len+32(FP), R8
+	MOVQ b_base+48(FP), DX
+	MOVQ b_len+56(FP), R9
+	ARITHMETIC(1, ZMM8, VECTOR8, MUL8, VPMULHUW, 0xFF00FF00FF00FF00, 0)
+	MOVQ AX, ret+72(FP)
+	RET
+
+// func MultiplyUint16AVX512(dst, a, b []uint16) int
+TEXT ·MultiplyUint16AVX512(SB), NOSPLIT, $0-80
+	MOVQ dst_base+0(FP), DI
+	MOVQ dst_len+8(FP), CX
+	MOVQ a_base+24(FP), SI
+	MOVQ a_len+32(FP), R8
+	MOVQ b_base+48(FP), DX
+	MOVQ b_len+56(FP), R9
+	ARITHMETIC(2, ZMM16, VECTOR16, MUL16, VPMULHUW, -1, 0)
+	MOVQ AX, ret+72(FP)
+	RET
+
+// func MultiplyUint32AVX512(dst, a, b []uint32) int
+TEXT ·MultiplyUint32AVX512(SB), NOSPLIT, $0-80
+	MOVQ dst_base+0(FP), DI
+	MOVQ dst_len+8(FP), CX
+	MOVQ a_base+24(FP), SI
+	MOVQ a_len+32(FP), R8
+	MOVQ b_base+48(FP), DX
+	MOVQ b_len+56(FP), R9
+	ARITHMETIC(4, ZMM32, VECTOR32, MUL32, VPMULUDQ, 0xFFFFFFFF00000000, 0)
 	MOVQ AX, ret+72(FP)
 	RET
 
@@ -54,6 +369,6 @@ TEXT ·MultiplyUint64AVX512(SB), NOSPLIT, $0-80
 	MOVQ a_len+32(FP), R8
 	MOVQ b_base+48(FP), DX
 	MOVQ b_len+56(FP), R9
-	MULTIPLY(VCVTUQQ2PD)
+	ARITHMETIC(8, ZMM64, VECTOR64, MUL64, VCVTUQQ2PD, 0x4000000000000000, 0x3C20000000000000)
 	MOVQ AX, ret+72(FP)
 	RET

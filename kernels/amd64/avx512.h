@@ -5,7 +5,7 @@
 // ZMMn unrolls a block of n-bit lanes: for each vector k it calls MASK(k, lanes, KMOV),
 // which sets K1, then DO(k, first, second, A, B), as EACHn does.
 #define ZMM(k, first, second, LANES, KMOV, MASK, DO, A, B) MASK(k, LANES, KMOV) DO(k, first, second, A, B)
-#define ZMM_FOUR(k, LANES, KMOV, MASK, DO, A, B) \
+#define ZMM_FOUR(k, LANES, KMOV, MASK, DO, A, B)    \
 	ZMM((k+0), Z0, Z4, LANES, KMOV, MASK, DO, A, B) \
 	ZMM((k+1), Z1, Z5, LANES, KMOV, MASK, DO, A, B) \
 	ZMM((k+2), Z2, Z6, LANES, KMOV, MASK, DO, A, B) \
@@ -29,7 +29,7 @@
 #define BITMAP_BYTES(rows) LEAQ 7(rows), R12; SHRQ $3, R12; FIRST(R12, K3)
 
 // LAST_WORD sets K2 to the last rows, fewer than 64, of the bitmap at BX. It clobbers X9 and R12.
-#define LAST_WORD(rows)     \
+#define LAST_WORD(rows)        \
 	BITMAP_BYTES(rows)         \
 	VMOVDQU8.Z (BX), K3, X9;   \
 	VMOVQ      X9, R12;        \
@@ -44,13 +44,13 @@
 
 // BLOCKS runs STEP on each whole block of CX rows, and leaves the rest in CX.
 #define BLOCKS(label, test, STEP) \
-	JMP     test;                    \
-	PCALIGN $32;                     \
+	JMP     test;                 \
+	PCALIGN $32;                  \
 label:                            \
-	STEP                             \
+	STEP                          \
 test:                             \
-	SUBQ    $64, CX;                 \
-	JGE     label;                   \
+	SUBQ    $64, CX;              \
+	JGE     label;                \
 	ADDQ    $64, CX;
 
 #define NEXT(SIZE) ADDQ $(64*SIZE), SI;
@@ -61,7 +61,7 @@ test:                             \
 
 // REDUCE512 runs DO on the valid rows among CX at SI. BX is the validity bitmap,
 // and DX its length.
-#define REDUCE512(SIZE, EACH, DO, A, B)                                                                            \
+#define REDUCE512(SIZE, EACH, DO, A, B)                                                                               \
 	TESTQ DX, DX;                                                                                                     \
 	JNZ   nullable;                                                                                                   \
 	ALL_ROWS                                                                                                          \
@@ -69,11 +69,11 @@ test:                             \
 	JZ    reduced;                                                                                                    \
 	FIRST(CX, K2)                                                                                                     \
 	JMP   last;                                                                                                       \
-nullable:                                                                                                          \
+nullable:                                                                                                             \
 	BLOCKS(masked, maskedTest, EACH(WHOLE_BLOCK, FETCH_AHEAD, 0, 0) EACH(FROM_BITMAP, DO, A, B) NEXT(SIZE) NEXT_WORD) \
 	JZ    reduced;                                                                                                    \
 	LAST_WORD(CX)                                                                                                     \
-last:                                                                                                              \
+last:                                                                                                                 \
 	EACH(FROM_K2, DO, A, B)                                                                                           \
 reduced:
 
@@ -83,15 +83,16 @@ reduced:
 #define STOP_IF_BAD ANY(Z10, Z0, Z1, Z2, Z3) ANY(Z11, Z4, Z5, Z6, Z7)
 #define COUNT_BLOCK ADDQ $64, AX;
 
-#define CHECKED(EACH, STEP, A, B, ADVANCE)                                                                               \
-	ZERO_ACCUMULATORS                                                                                                       \
-	ALL_ROWS                                                                                                                \
-	XORL AX, AX;                                                                                                            \
-	BLOCKS(block, test, EACH(WHOLE_BLOCK, FETCH_AHEAD, 0, 0) EACH(WHOLE_BLOCK, STEP, A, B) STOP_IF_BAD ADVANCE COUNT_BLOCK) \
-	JZ   stop;                                                                                                              \
-	FIRST(CX, K2)                                                                                                           \
-	EACH(FROM_K2, STEP, A, B)                                                                                               \
-	STOP_IF_BAD                                                                                                             \
-	ADDQ CX, AX;                                                                                                            \
-stop:                                                                                                                    \
+#define CHECKED(EACH, STEP, A, B, ADVANCE) CHECKED_BY(STOP_IF_BAD, EACH, STEP, A, B, ADVANCE)
+#define CHECKED_BY(STOP, EACH, STEP, A, B, ADVANCE)                                                                  \
+	ZERO_ACCUMULATORS                                                                                                \
+	ALL_ROWS                                                                                                         \
+	XORL AX, AX;                                                                                                     \
+	BLOCKS(block, test, EACH(WHOLE_BLOCK, FETCH_AHEAD, 0, 0) EACH(WHOLE_BLOCK, STEP, A, B) STOP ADVANCE COUNT_BLOCK) \
+	JZ   stop;                                                                                                       \
+	FIRST(CX, K2)                                                                                                    \
+	EACH(FROM_K2, STEP, A, B)                                                                                        \
+	STOP                                                                                                             \
+	ADDQ CX, AX;                                                                                                     \
+stop:                                                                                                                \
 	VZEROUPPER

@@ -14,6 +14,34 @@ import (
 	"github.com/volley/volley/internal/sink"
 )
 
+func newShowCommand() *cobra.Command {
+	var format, subject string
+	cmd := &cobra.Command{
+		Use:     "show RUN.json",
+		Short:   "Write a saved run as a table or a chart",
+		Example: "  volley bench show run.json --format svg > chart.svg",
+		Args:    cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			if formats[format] == nil {
+				return unknownFormat(format)
+			}
+			report, err := readReport(paths[0])
+			if err != nil {
+				return err
+			}
+			if subject != "" {
+				if report = report.As(subject); len(report.Cases) == 0 {
+					return fmt.Errorf("--subject: %q did not race in %s", subject, paths[0])
+				}
+			}
+			return formats[format](report, cmd.OutOrStdout())
+		},
+	}
+	cmd.Flags().StringVar(&format, "format", "table", formatNames)
+	cmd.Flags().StringVar(&subject, "subject", "", "state the speed of this `contestant`, such as volley-pipeline")
+	return cmd
+}
+
 func newCompareCommand() *cobra.Command {
 	var percent float64
 	cmd := &cobra.Command{
