@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"context"
 	"fmt"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -96,7 +97,15 @@ func flattened(chunked *arrow.Chunked) (arrow.Array, error) {
 	if len(chunked.Chunks()) == 0 {
 		return array.MakeArrayOfNull(inputs, chunked.DataType(), 0), nil
 	}
-	return array.Concatenate(chunked.Chunks(), inputs)
+	if id := chunked.DataType().ID(); !arrow.IsUnion(id) && id != arrow.RUN_END_ENCODED {
+		return array.Concatenate(chunked.Chunks(), inputs)
+	}
+	whole, err := volley.Take(context.Background(), chunked, build(i64, chunked.Len(), func(row int) float64 { return float64(row) }, nil))
+	if err != nil {
+		return nil, err
+	}
+	defer whole.Release()
+	return flattened(whole)
 }
 
 // structOf returns a table's rows as one array.

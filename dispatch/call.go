@@ -74,7 +74,6 @@ type call struct {
 
 	rowSlices   [2][][]byte // see rowBytes
 	bufferSizes [2]bufferSizes
-	depth       int // of nested types
 
 	arena []byte // see scratch
 	used  int
@@ -131,7 +130,7 @@ func (c *call) end() {
 		c.operands[i].dtype, c.operands[i].bytes, c.rowSlices[i], c.bufferSizes[i].of = nil, nil, emptied(c.rowSlices[i]), nil
 	}
 	c.owned, c.results, c.outputs = emptied(c.owned), emptied(c.results), emptied(c.outputs)
-	c.settings, c.mem, c.opened, c.used, c.offsets, c.depth = settings{}, nil, 0, 0, c.offsets[:0], 0
+	c.settings, c.mem, c.opened, c.used, c.offsets = settings{}, nil, 0, 0, c.offsets[:0]
 	calls.Put(c)
 }
 

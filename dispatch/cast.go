@@ -1,6 +1,7 @@
 package dispatch
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -74,13 +75,16 @@ func Cast(ctx context.Context, source data.Column, to arrow.DataType, options Ca
 		if data.IsNil(to) {
 			return nil, fmt.Errorf("%w: the target type is nil", arrow.ErrType)
 		}
+		if err := data.CheckDepth(to); err != nil {
+			return nil, err
+		}
 		if col.Type.ID() == to.ID() && arrow.TypeEqual(col.Type, to) {
 			return c.deliver(c.unchanged(source, col))
 		}
 		if isNumberCast(col.Type, to) {
 			return c.deliver(c.engine().cast(c, col, conversionTo(col.typeInfo, to, options)))
 		}
-		plan, err := planCast(col.Type, to, 0)
+		plan, err := planCast(col.Type, to)
 		if err != nil {
 			return nil, err
 		}
@@ -102,10 +106,10 @@ func Cast(ctx context.Context, source data.Column, to arrow.DataType, options Ca
 
 // CanCast implements volley.CanCast.
 func CanCast(from, to arrow.DataType) bool {
-	if data.IsNil(from) || data.IsNil(to) {
+	if data.IsNil(from) || data.IsNil(to) || cmp.Or(data.CheckDepth(from), data.CheckDepth(to)) != nil {
 		return false
 	}
-	_, err := planCast(from, to, 0)
+	_, err := planCast(from, to)
 	return err == nil
 }
 

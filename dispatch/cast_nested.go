@@ -9,6 +9,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/bitutil"
 
+	"github.com/volley/volley/internal/data"
 	"github.com/volley/volley/internal/view"
 	"github.com/volley/volley/kernels"
 )
@@ -18,7 +19,7 @@ import (
 
 // planStructs matches fields by name, or by position if the names are the same or
 // do not matter. No field may be dropped or made up.
-func planStructs(from, to *arrow.StructType, byPosition bool, depth int) (castPlan, error) {
+func planStructs(from, to *arrow.StructType, byPosition bool) (castPlan, error) {
 	sources, targets := from.Fields(), to.Fields()
 	if len(sources) != len(targets) {
 		return castPlan{}, cannotCast(from, to)
@@ -34,7 +35,7 @@ func planStructs(from, to *arrow.StructType, byPosition bool, depth int) (castPl
 			origins[i] = matches[0]
 		}
 		var err error
-		if plans[i], err = planCast(sources[origins[i]].Type, target.Type, depth+1); err != nil {
+		if plans[i], err = planCast(sources[origins[i]].Type, target.Type); err != nil {
 			return castPlan{}, err
 		}
 	}
@@ -116,15 +117,15 @@ func (c *call) listBounds(col *column, t arrow.ListLikeType) (starts, lengths []
 		if !ch.Valid.IsValid(row) {
 			starts[row], lengths[row] = 0, 0
 		} else if starts[row] < 0 || lengths[row] < 0 || lengths[row] > int64(child.Rows)-starts[row] {
-			err = malformed(t, "a row has %d values from offset %d, of %d", lengths[row], starts[row], child.Rows)
+			err = data.Malformed(t, "a row has %d values from offset %d, of %d", lengths[row], starts[row], child.Rows)
 		}
 	}
 	return starts, lengths, child, err
 }
 
 // planLists casts between lists of every kind, and maps, element by element.
-func planLists(from, to arrow.ListLikeType, depth int) (castPlan, error) {
-	elements, err := planElements(from, to, depth)
+func planLists(from, to arrow.ListLikeType) (castPlan, error) {
+	elements, err := planElements(from, to)
 	if err != nil {
 		return elements, err
 	}
@@ -146,14 +147,14 @@ func planLists(from, to arrow.ListLikeType, depth int) (castPlan, error) {
 	}}, nil
 }
 
-func planElements(from, to arrow.ListLikeType, depth int) (castPlan, error) {
+func planElements(from, to arrow.ListLikeType) (castPlan, error) {
 	source, isFixed := from.(*arrow.FixedSizeListType)
 	if target, ok := to.(*arrow.FixedSizeListType); ok && isFixed && source.Len() != target.Len() {
 		return castPlan{}, cannotCast(from, to)
 	}
 	target, toMap := to.(*arrow.MapType)
 	if !toMap {
-		return planCast(from.Elem(), to.Elem(), depth+1)
+		return planCast(from.Elem(), to.Elem())
 	}
 	// Nothing here sorts keys, and a cast can change their order.
 	sorted, isMap := from.(*arrow.MapType)
@@ -162,7 +163,7 @@ func planElements(from, to arrow.ListLikeType, depth int) (castPlan, error) {
 	if !isStruct || target.KeysSorted && !keepsOrder {
 		return castPlan{}, cannotCast(from, to)
 	}
-	return planStructs(entries, target.Elem().(*arrow.StructType), true, depth+1)
+	return planStructs(entries, target.Elem().(*arrow.StructType), true)
 }
 
 func (c *call) castToFixedSizeLists(out *output, to *arrow.FixedSizeListType, starts, lengths []int64, child *column, elements castPlan, options CastOptions) (arrow.ArrayData, error) {

@@ -62,12 +62,12 @@ func cannotCast(from, to arrow.DataType) error {
 }
 
 // via plans a cast through another type.
-func via(from, between, to arrow.DataType, depth int) (castPlan, error) {
-	first, err := planCast(from, between, depth+1)
+func via(from, between, to arrow.DataType) (castPlan, error) {
+	first, err := planCast(from, between)
 	if err != nil {
 		return first, cannotCast(from, to)
 	}
-	second, err := planCast(between, to, depth+1)
+	second, err := planCast(between, to)
 	if err != nil {
 		return second, cannotCast(from, to)
 	}
@@ -83,10 +83,8 @@ func keepsMeaning(from, to arrow.ExtensionType) bool {
 	return ok && source.CastsTo(to)
 }
 
-func planCast(from, to arrow.DataType, depth int) (castPlan, error) {
+func planCast(from, to arrow.DataType) (castPlan, error) {
 	switch {
-	case depth > data.MaxDepth:
-		return castPlan{}, errTooDeep
 	case from.ID() == arrow.NULL:
 		return castPlan{to, func(c *call, col *column, _ CastOptions) (arrow.ArrayData, error) { return c.allNull(to, col.Rows) }}, nil
 	case from.ID() == to.ID() && !arrow.IsNested(to.ID()) && arrow.TypeEqual(from, to), from == to:
@@ -96,7 +94,7 @@ func planCast(from, to arrow.DataType, depth int) (castPlan, error) {
 	}
 
 	onward := func(first castPlan) (castPlan, error) {
-		rest, err := planCast(first.to, to, depth+1)
+		rest, err := planCast(first.to, to)
 		return first.then(rest), err
 	}
 	switch source := from.(type) {
@@ -111,34 +109,34 @@ func planCast(from, to arrow.DataType, depth int) (castPlan, error) {
 		}
 	case *arrow.DictionaryType:
 		if target, ok := to.(*arrow.DictionaryType); ok {
-			return planRecode(source, target, depth)
+			return planRecode(source, target)
 		}
 		return onward(castPlan{source.ValueType, decode})
 	}
 
 	switch target := to.(type) {
 	case arrow.ExtensionType:
-		first, err := planCast(from, target.StorageType(), depth+1)
+		first, err := planCast(from, target.StorageType())
 		return first.then(relabel(to)), err
 	case *arrow.DictionaryType:
 		if !isHashable(target.ValueType) || !infoOf(target.IndexType).isInteger() {
 			return castPlan{}, cannotCast(from, to)
 		}
-		first, err := planCast(from, target.ValueType, depth+1)
+		first, err := planCast(from, target.ValueType)
 		return first.then(castPlan{to, encodeAs(target)}), err
 	case arrow.ListLikeType:
 		if source, ok := from.(arrow.ListLikeType); ok {
-			return planLists(source, target, depth)
+			return planLists(source, target)
 		}
 	case *arrow.StructType:
 		if source, ok := from.(*arrow.StructType); ok {
-			return planStructs(source, target, false, depth)
+			return planStructs(source, target, false)
 		}
 	}
 	if arrow.TypeEqual(from, to) {
 		return relabel(to), nil
 	}
-	return planValues(from, to, depth)
+	return planValues(from, to)
 }
 
 func numberCast(to arrow.DataType) castPlan {
@@ -153,8 +151,8 @@ func numberCast(to arrow.DataType) castPlan {
 
 // planRecode casts the indices and the dictionary apart, which keeps its order. If
 // that fails, perhaps on an entry that no row uses, the rows are encoded afresh.
-func planRecode(from, to *arrow.DictionaryType, depth int) (castPlan, error) {
-	values, err := planCast(from.ValueType, to.ValueType, depth+1)
+func planRecode(from, to *arrow.DictionaryType) (castPlan, error) {
+	values, err := planCast(from.ValueType, to.ValueType)
 	if err != nil || !infoOf(to.IndexType).isInteger() {
 		return castPlan{}, cannotCast(from, to)
 	}
@@ -162,6 +160,9 @@ func planRecode(from, to *arrow.DictionaryType, depth int) (castPlan, error) {
 	return castPlan{to, func(c *call, col *column, options CastOptions) (arrow.ArrayData, error) {
 		stored, indices, err := c.encoding(col)
 		if err != nil {
+			return nil, err
+		}
+		if err := c.checkIndices(col, indices, stored.Rows); err != nil {
 			return nil, err
 		}
 		strict := CastOptions{AllowRounding: options.AllowRounding}

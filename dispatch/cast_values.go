@@ -19,7 +19,7 @@ import (
 type rowCast func(dst, src []byte, round bool) problem
 
 // planValues plans the casts that involve text, decimals, float16 or a calendar.
-func planValues(from, to arrow.DataType, depth int) (castPlan, error) {
+func planValues(from, to arrow.DataType) (castPlan, error) {
 	source, target := infoOf(from), infoOf(to)
 	var convert rowCast
 	switch {
@@ -29,11 +29,11 @@ func planValues(from, to arrow.DataType, depth int) (castPlan, error) {
 			return converts
 		}
 	case from.ID() == arrow.FLOAT16:
-		return via(from, arrow.PrimitiveTypes.Float32, to, depth)
+		return via(from, arrow.PrimitiveTypes.Float32, to)
 	case to.ID() == arrow.FLOAT16 && source.class == classNumber:
 		convert = toFloat16(source.kind)
 	case to.ID() == arrow.FLOAT16:
-		return via(from, arrow.PrimitiveTypes.Float64, to, depth)
+		return via(from, arrow.PrimitiveTypes.Float64, to)
 	case source.class == classText && target.class == classText:
 		return planLayouts(from, to), nil
 	case isString(to):

@@ -170,10 +170,10 @@ func (p *comparisonPlan) unifyColumns() {
 		return
 	}
 	kind := promote(l.kind, r.kind)
-	if kind == kernels.Float32 && (!holds(kind, l.kind) || !holds(kind, r.kind)) {
+	if kind == kernels.Float32 && (!kind.Holds(l.kind) || !kind.Holds(r.kind)) {
 		kind = kernels.Float64
 	}
-	p.mayNotConvert = !holds(kind, l.kind) || !holds(kind, r.kind)
+	p.mayNotConvert = !kind.Holds(l.kind) || !kind.Holds(r.kind)
 	p.convertBoth(kindTypes[kind])
 }
 

@@ -101,7 +101,7 @@ func (a *assembler) arithmetic(n *program.Node, left, right side) {
 
 // changesBits reports whether there is anything to do to a value that is held in 64 bits.
 func (v *conversion) changesBits() bool {
-	return v.canFail() || v.from.kind.IsFloat() != v.to.kind.IsFloat() || !holds(v.to.kind, v.from.kind)
+	return v.canFail() || v.from.kind.IsFloat() != v.to.kind.IsFloat() || !v.to.kind.Holds(v.from.kind)
 }
 
 func (a *assembler) convert(n *program.Node, v *conversion, options uint8) {

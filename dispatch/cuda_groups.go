@@ -9,6 +9,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/volley/volley/gpu"
+	"github.com/volley/volley/internal/data"
 	"github.com/volley/volley/internal/device"
 	"github.com/volley/volley/internal/program"
 	"github.com/volley/volley/internal/view"
@@ -181,7 +182,7 @@ func (d *deviceDictionary) codesOf(c *call, key *device.Array) (codes resident) 
 	indices.typeInfo = infoOf(key.DataType().(*arrow.DictionaryType).IndexType)
 	in := c.deviceIndicesOf(indices, dictionary.Len())
 	codes.values, codes.valid.Ptr = in.takeValues(c, d.codes.at(), 4), in.takeBits(c, dictionary.Validity())
-	c.checkFault(in.faults, func(row int) error { return malformed(key.DataType(), "an index is out of range") })
+	c.checkFault(in.faults, func(row int) error { return data.Malformed(key.DataType(), "an index is out of range") })
 	return codes
 }
 

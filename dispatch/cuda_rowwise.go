@@ -13,7 +13,7 @@ import (
 // canFail reports whether some value of the source type does not convert.
 func (v *conversion) canFail() bool {
 	from, to := v.from.kind, v.to.kind
-	return v.rescales() || !holds(to, from) && (!v.AllowRounding || from.IsFloat() || !to.IsFloat())
+	return v.rescales() || !to.Holds(from) && (!v.AllowRounding || from.IsFloat() || !to.IsFloat())
 }
 
 // deviceConvert queues a conversion. Its faults go to the slot or, if it is not null, to nullify.

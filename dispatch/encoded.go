@@ -1,6 +1,7 @@
 package dispatch
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -42,7 +43,7 @@ func (c *call) decoded(col *column) (*column, error) {
 	if err := c.onHost(col.Type); err != nil {
 		return nil, err
 	}
-	plan, err := planCast(col.Type, target, 0)
+	plan, err := planCast(col.Type, target)
 	if infoOf(target).class == classText {
 		plan, err = planDecodeAsViews(col.Type)
 	}
@@ -67,7 +68,7 @@ func planDecodeAsViews(from arrow.DataType) (castPlan, error) {
 	case *arrow.RunEndEncodedType:
 		stored = t.Encoded()
 	default:
-		return planCast(from, arrow.BinaryTypes.BinaryView, 0)
+		return planCast(from, arrow.BinaryTypes.BinaryView)
 	}
 	values, err := planDecodeAsViews(stored)
 	return castPlan{values.to, func(c *call, col *column, options CastOptions) (arrow.ArrayData, error) {
@@ -87,7 +88,7 @@ func planDecodeAsViews(from arrow.DataType) (castPlan, error) {
 func (c *call) encoding(col *column) (values, indices *column, err error) {
 	if t, ok := col.Type.(*arrow.DictionaryType); ok {
 		if col.Dictionary == nil {
-			return nil, nil, malformed(t, "it has no dictionary")
+			return nil, nil, data.Malformed(t, "it has no dictionary")
 		}
 		indices = c.newColumnOf(t.IndexType)
 		indices.Rows, indices.Nullable, indices.Chunks = col.Rows, col.Nullable, append(indices.Chunks, col.Chunks...)
@@ -115,10 +116,19 @@ func (c *call) encoding(col *column) (values, indices *column, err error) {
 	return f.values, c.asColumn(&out, arrow.PrimitiveTypes.Int64), nil
 }
 
+// checkIndices checks the indices of an encoded column against the number of its values.
+func (c *call) checkIndices(encoded, indices *column, values int) error {
+	err := c.runTake(nil, nil, values, indices)
+	if fault, ok := errors.AsType[*rowFault](err); ok {
+		return data.Malformed(encoded.Type, "%s", fault.text)
+	}
+	return err
+}
+
 // lookUp is pickRows for the indices of an encoded column, which nothing has checked.
 func (c *call) lookUp(encoded, values, indices *column) (arrow.ArrayData, error) {
-	if err := c.runTake(nil, nil, values.Rows, indices); err != nil {
-		return nil, fmt.Errorf("%w: malformed %s array: %w", arrow.ErrInvalid, encoded.Type, err)
+	if err := c.checkIndices(encoded, indices, values.Rows); err != nil {
+		return nil, err
 	}
 	return c.pickRows(values, indices)
 }

@@ -5,8 +5,6 @@ import (
 	"fmt"
 
 	"github.com/apache/arrow-go/v18/arrow"
-
-	"github.com/volley/volley/internal/data"
 )
 
 // A rowFault is an error about one row.
@@ -42,18 +40,12 @@ const (
 	unparsable problem = "does not parse as"
 )
 
-func malformed(dtype arrow.DataType, format string, args ...any) error {
-	return fmt.Errorf("%w: malformed %s array: %s", arrow.ErrInvalid, dtype, fmt.Sprintf(format, args...))
-}
-
 func unsupported(dtype arrow.DataType) error {
 	if infoOf(dtype).class == classOther {
 		return fmt.Errorf("%w: columns of type %s", arrow.ErrNotImplemented, dtype)
 	}
 	return fmt.Errorf("%w: not defined for %s", arrow.ErrType, dtype)
 }
-
-var errTooDeep = fmt.Errorf("%w: the type nests more than %d levels deep", arrow.ErrInvalid, data.MaxDepth)
 
 // checkOffsets refuses a result whose offsets, of the given width, cannot count its contents.
 func checkOffsets(dtype arrow.DataType, total float64, width int) error {

@@ -234,7 +234,19 @@ func (w *Worker) Finish() (program.Batch, error) {
 			groups, codes[i] = w.levels[i].pairs.Unpair(groups)
 		}
 	}
-	return program.Build(keys+len(w.program.Results), len(order), func(i int) (col data.Column, err error) {
+	columns := make([]data.Column, keys+len(w.program.Results))
+	defer func() {
+		for _, col := range columns {
+			if col != nil {
+				col.Release()
+			}
+		}
+	}()
+	c.threads = ConfigOf(c.ctx).Threads
+	if err := runTasks(c, taskJob(func(i int) (err error) {
+		c := w.resultCall()
+		defer c.end()
+		var col data.Column
 		if i < keys {
 			col, err = w.levels[i].key.column(c, codes[i])
 		} else if col, err = w.result(c, w.program.Results[i-keys], order); err != nil {
@@ -242,7 +254,13 @@ func (w *Worker) Finish() (program.Batch, error) {
 		}
 		if err == nil {
 			col.Retain()
+			columns[i] = col
 		}
-		return col, err
-	})
+		return err
+	}), len(columns), trafficOf(len(order), slowRowBytes*len(columns))); err != nil {
+		return program.Batch{}, err
+	}
+	finished := program.Batch{Columns: columns, Rows: len(order)}
+	finished.Retain()
+	return finished, nil
 }

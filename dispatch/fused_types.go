@@ -67,6 +67,9 @@ func retained(a arrow.Array, err error) (arrow.Array, error) {
 
 // NoRows returns an empty array of any type.
 func NoRows(dtype arrow.DataType) (arrow.Array, error) {
+	if err := data.CheckDepth(dtype); err != nil {
+		return nil, err
+	}
 	return plan(func(c *call) (arrow.Array, error) { return retained(c.arrayOf(c.allNull(dtype, 0))) })
 }
 
@@ -177,7 +180,7 @@ func (c *call) arrayOfRows(dtype arrow.DataType, rows int, row func(i int) ([]by
 	if err != nil {
 		return nil, err
 	}
-	cast, err := planCast(stored, dtype, 0)
+	cast, err := planCast(stored, dtype)
 	if err != nil {
 		return nil, err
 	}

@@ -361,7 +361,7 @@ func (w *Worker) overDictionary(n *program.Node, byRow *vector, prepare func(c *
 	return w.newVector(n, result, func(v *vector) (err error) {
 		switch dictionary := encoded.Dictionary; {
 		case dictionary == nil:
-			return malformed(dtype, "it has no dictionary")
+			return data.Malformed(dtype, "it has no dictionary")
 		case dictionary == known:
 		case byRow != nil && dictionary.Len() > 2*w.inputRows:
 			if err = w.eval(byRow); err == nil {

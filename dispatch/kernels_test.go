@@ -316,6 +316,55 @@ func TestBitmapKernels(t *testing.T) {
 	}
 }
 
+func TestKernelsOnWideValues(t *testing.T) {
+	conform(t, &narrow128, func(tr *trial, fast, twin func([]int64, [][2]uint64) bool) {
+		wide := make([][2]uint64, tr.rows)
+		if kernels.Extend(wide, view.As[int64](tr.Values(kernels.Int64, tr.rows))); tr.rows > 0 && tr.IntN(2) == 0 {
+			wide[tr.IntN(tr.rows)][tr.IntN(2)] ^= 1 << sample.Pick(tr.Source, 0, 63, tr.IntN(64))
+		}
+		src := view.As[[2]uint64](tr.input(view.Bytes(wide)))
+		got, want := tr.output(8 * tr.rows)
+		fit := twin(view.As[int64](want), src)
+		if tr.same("whether all fit", fast(view.As[int64](got), src), fit); fit {
+			tr.sameBytes(got, want)
+		}
+	})
+	conform(t, &texts.viewKeys, func(tr *trial, fast, twin func([]uint64, []kernels.View, kernels.Keying)) {
+		views := view.As[kernels.View](tr.Junk(viewBytes * tr.rows))
+		for i := range views {
+			views[i].Length >>= sample.Pick(tr.Source, 1, 24, 29, 29)
+		}
+		views, k := view.As[kernels.View](tr.input(view.Bytes(views))), sample.Pick(tr.Source, kernels.OrderKeying, kernels.EqualityKeying)(viewPrefix)
+		got, want := tr.output(8 * tr.rows)
+		fast(view.As[uint64](got), views, k)
+		twin(view.As[uint64](want), views, k)
+		tr.sameBytes(got, want)
+	})
+	conform(t, &texts.checkViews, func(tr *trial, fast, twin func([]kernels.View, []uint32) int) {
+		sizes, views := make([]uint32, sample.Pick(tr.Source, kernels.MinSizes, 33, 200)), view.As[kernels.View](tr.Junk(viewBytes*tr.rows))
+		for i := range sizes {
+			sizes[i] = uint32(100 + tr.IntN(100))
+		}
+		first, spread := tr.IntN(len(sizes)), sample.Pick(tr.Source, 1, 32, 33, 200)
+		for i := range views {
+			if v := &views[i]; v.Length%25 <= kernels.InlineBytes {
+				v.Length %= 25
+			} else {
+				v.Length, v.Buffer = v.Length%25, uint32((first+tr.IntN(spread))%len(sizes))
+				v.Offset = sizes[v.Buffer] - v.Length // it only just fits
+			}
+		}
+		if onHandBack = func() { tr.Error("it stopped at a view that is in range") }; tr.rows > 0 && tr.IntN(3) > 0 {
+			v := &views[tr.IntN(tr.rows)]
+			*sample.Pick(tr.Source, &v.Length, &v.Buffer, &v.Offset) += sample.Pick[uint32](tr.Source, 1, 32, 200, 1<<31, math.MaxUint32-200)
+			onHandBack = nil
+		}
+		defer func() { onHandBack = nil }()
+		views, sizes = view.As[kernels.View](tr.input(view.Bytes(views))), view.As[uint32](tr.input(view.Bytes(sizes)))
+		tr.same("the rows in range", fast(views, sizes), twin(views, sizes))
+	})
+}
+
 // A checked loop that always stopped would still give right answers, at the twin's speed.
 func TestOrdinaryValuesStayInAssembly(t *testing.T) {
 	const rows = 2 * kernels.Block

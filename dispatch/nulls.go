@@ -42,13 +42,12 @@ func (c *call) openNulls(source data.Column) (*column, error) {
 		}
 		valid := c.temporary(kernels.BitmapBytes(ch.Rows))
 		// An offset or index out of range makes arrow-go's accessors panic.
-		if err := recovering(col.Type, func() error {
+		if err := data.Recovering(col.Type, func() {
 			values := array.MakeFromData(ch.Data)
 			defer values.Release()
 			for row := range ch.Rows {
 				bitutil.SetBitTo(valid, row, !isNullAt(values, row))
 			}
-			return nil
 		}); err != nil {
 			return nil, err
 		}

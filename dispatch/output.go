@@ -8,7 +8,6 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/volley/volley/internal/data"
-	"github.com/volley/volley/internal/mapping"
 	"github.com/volley/volley/internal/pool"
 	"github.com/volley/volley/kernels"
 )
@@ -128,26 +127,15 @@ func (c *call) assemble(out *output, dtype arrow.DataType, children []arrow.Arra
 	return d
 }
 
-// arrayOf returns data as an array that the call owns. arrow-go's constructors
-// panic on some malformed children, which a result can inherit.
+// arrayOf returns data as an array that the call owns.
 func (c *call) arrayOf(d arrow.ArrayData, err error) (result arrow.Array, _ error) {
-	if err != nil {
-		return nil, err
+	if err == nil {
+		result, err = data.ArrayOf(d)
 	}
-	if err := recovering(d.DataType(), func() error { result = array.MakeFromData(d); return nil }); err != nil {
-		return nil, err
+	if err == nil {
+		c.own(result)
 	}
-	c.own(result)
-	return result, nil
-}
-
-func recovering(dtype arrow.DataType, check func() error) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = cmp.Or(mapping.Explain(cause), malformed(dtype, "%v", cause))
-		}
-	}()
-	return check()
+	return result, err
 }
 
 // eachChunk applies an operation to each chunk of col by itself, and returns an

@@ -63,7 +63,7 @@ func (c *call) pickAll(cols []*column, p picker, sourceRows int) (_ []data.Colum
 		var result data.Column
 		switch {
 		case col.Dictionary != nil:
-			result, err = c.arrayOf(c.withDictionary(&c.outputs[i], col.Type, col.Dictionary), nil)
+			result, err = c.arrayOf(c.pickedFrom(&c.outputs[i], col))
 		case col.Layout != data.LayoutOther:
 			result = c.finish(&c.outputs[i], col.Type)
 		case p.indices != nil || len(col.Chunks) <= 1:
@@ -82,6 +82,17 @@ func (c *call) pickAll(cols []*column, p picker, sourceRows int) (_ []data.Colum
 	return c.results, nil
 }
 
+// pickedFrom completes the picked rows of a fixed-width column, and checks them if they are a dictionary's indices.
+func (c *call) pickedFrom(out *output, col *column) (arrow.ArrayData, error) {
+	if col.Dictionary != nil {
+		indices := c.asColumn(out, data.StorageOf(col.Type).(*arrow.DictionaryType).IndexType)
+		if err := c.checkIndices(col, indices, col.Dictionary.Len()); err != nil {
+			return nil, err
+		}
+	}
+	return c.withDictionary(out, col.Type, col.Dictionary), nil
+}
+
 func (c *call) withDictionary(out *output, dtype arrow.DataType, dictionary arrow.ArrayData) arrow.ArrayData {
 	d := c.assemble(out, dtype, nil)
 	if dictionary != nil {
@@ -97,14 +108,8 @@ func (c *call) pick(col *column, p picker) (arrow.ArrayData, error) {
 		if err != nil {
 			return nil, err
 		}
-		return c.withDictionary(&outputs[0], col.Type, col.Dictionary), nil
+		return c.pickedFrom(&outputs[0], col)
 	}
-	if c.depth == data.MaxDepth {
-		return nil, errTooDeep
-	}
-	c.depth++
-	defer func() { c.depth-- }()
-
 	switch t := data.StorageOf(col.Type).(type) {
 	case *arrow.NullType:
 		return c.nullArray(col.Type, p.rows), nil
@@ -217,7 +222,7 @@ func (c *call) childOf(col *column, dtype arrow.DataType, of func(*chunk) arrow.
 	for i := range col.Chunks {
 		d := of(&col.Chunks[i])
 		if data.IsNil(d) {
-			return nil, nil, malformed(col.Type, "a child is missing")
+			return nil, nil, data.Malformed(col.Type, "a child is missing")
 		}
 		starts = append(starts, child.Rows)
 		if err := child.Add(d, 0, d.Len()); err != nil {

@@ -50,7 +50,7 @@ func (c *call) pickFixedSizeLists(col *column, t *arrow.FixedSizeListType, p pic
 	if err != nil {
 		return nil, err
 	}
-	if child.Layout == data.LayoutFixed && !child.Nullable && size > 0 { // a whole list is one wide value
+	if child.Layout == data.LayoutFixed && !child.Nullable && child.Dictionary == nil && size > 0 { // a whole list is one wide value
 		wide, _ := c.bufferOf(col, bufferRef{}, true)
 		for i := range wide.Chunks {
 			wide.Chunks[i].Values = child.Chunks[i].Values
@@ -60,7 +60,7 @@ func (c *call) pickFixedSizeLists(col *column, t *arrow.FixedSizeListType, p pic
 		if err != nil {
 			return nil, err
 		}
-		elements := c.withDictionary(&output{rows: count, valuesBuffer: outputs[0].valuesBuffer}, t.Elem(), child.Dictionary)
+		elements := c.assemble(&output{rows: count, valuesBuffer: outputs[0].valuesBuffer}, t.Elem(), nil)
 		outputs[0].valuesBuffer = nil
 		return c.assemble(&outputs[0], col.Type, []arrow.ArrayData{elements}), nil
 	}
@@ -114,6 +114,15 @@ func (c *call) pickUnions(col *column, t arrow.UnionType, p picker) (arrow.Array
 			codes[row] = t.TypeCodes()[0]
 		}
 	}
+	var isMember [256]bool
+	for _, code := range t.TypeCodes() {
+		isMember[uint8(code)] = true
+	}
+	for _, code := range picked.values {
+		if !isMember[code] {
+			return nil, data.Malformed(col.Type, "a row has type code %d", int8(code))
+		}
+	}
 	out := &output{rows: p.rows, valuesBuffer: picked.valuesBuffer}
 	if t.Mode() == arrow.DenseMode {
 		return c.pickDenseMembers(col, t, p, picked, out)
@@ -161,15 +170,12 @@ func (c *call) pickDenseMembers(col *column, t arrow.UnionType, p picker, picked
 	offsets := view.As[int32](positions.values)
 	for row, code := range picked.values {
 		m, index := byCode[code], int(offsets[row])
-		if m == nil {
-			return nil, malformed(col.Type, "a row has type code %d", int8(code))
-		}
 		if m.out.valid != nil {
 			bitutil.SetBitTo(m.out.valid, len(m.indices), picked.isValid(row))
 		}
 		if chunk := chunks.of(row); picked.isValid(row) {
 			if index < 0 || index >= m.bases[chunk+1]-m.bases[chunk] {
-				return nil, malformed(col.Type, "a row has offset %d", index)
+				return nil, data.Malformed(col.Type, "a row has offset %d", index)
 			}
 			index += m.bases[chunk]
 		}
@@ -189,15 +195,15 @@ func (c *call) pickDenseMembers(col *column, t arrow.UnionType, p picker, picked
 func (c *call) runEnds(col *column, ch *chunk) ([]int64, error) {
 	d, values := ch.Child(0), ch.Child(1)
 	if data.IsNil(d) || data.IsNil(values) || !infoOf(d.DataType()).isInteger() {
-		return nil, malformed(col.Type, "a child is missing")
+		return nil, data.Malformed(col.Type, "a child is missing")
 	}
 	stored, err := c.reopen(d, nil)
 	if err != nil {
 		return nil, err
 	}
 	ends, _, err := c.rowNumbers(picker{rows: stored.Rows, indices: stored})
-	if err == nil && (len(ends) == 0 || len(ends) > values.Len() || ends[len(ends)-1] < int64(ch.Offset+ch.Rows) || !slices.IsSorted(ends)) {
-		err = malformed(col.Type, "the run ends are out of order, or do not cover the rows")
+	if err == nil && (len(ends) == 0 || ends[0] <= 0 || len(ends) > values.Len() || ends[len(ends)-1] < int64(ch.Offset+ch.Rows) || !slices.IsSorted(ends)) {
+		err = data.Malformed(col.Type, "the run ends are out of order, or do not cover the rows")
 	}
 	return ends, err
 }
@@ -353,7 +359,7 @@ func (c *call) pickAcrossDictionaries(col *column, t *arrow.DictionaryType, p pi
 	for row := range indices {
 		if chunk := chunks.of(row); wide.isValid(row) {
 			if indices[row] < 0 || indices[row] >= int64(bases[chunk+1]-bases[chunk]) {
-				return nil, malformed(col.Type, "a row has index %d", indices[row])
+				return nil, data.Malformed(col.Type, "a row has index %d", indices[row])
 			}
 			indices[row] += int64(bases[chunk])
 			used[indices[row]/64] |= 1 << (indices[row] % 64)

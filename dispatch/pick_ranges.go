@@ -49,12 +49,8 @@ func pickVariable[O kernels.Offset](c *call, col *column, p picker) (arrow.Array
 	if err != nil {
 		return nil, err
 	}
-	if isListView(storage) && len(col.Chunks) == 1 { // views point anywhere, so the child is shared
-		outputs, err := c.pickBuffers(p, first, last)
-		if err != nil {
-			return nil, err
-		}
-		return c.assemble(&outputs[0], col.Type, col.Chunks[0].Data.Children(), outputs[1].valuesBuffer), nil
+	if isListView(storage) && len(col.Chunks) == 1 {
+		return pickListViews[O](c, col, first, last, p)
 	}
 
 	out, err := c.newOffsets(p.rows, width)
@@ -87,6 +83,28 @@ func pickVariable[O kernels.Offset](c *call, col *column, p picker) (arrow.Array
 	return r.copyBytes(c, col, &out, p.indices == nil && p.rows > col.Rows-col.Rows/16 && !col.Nullable)
 }
 
+// pickListViews shares the child of a column's one chunk, since views may point anywhere in it.
+func pickListViews[O kernels.Offset](c *call, col, offsets, sizes *column, p picker) (arrow.ArrayData, error) {
+	child, _, err := c.childOf(col, data.StorageOf(col.Type).(arrow.ListLikeType).Elem(), nthChild(0))
+	if err != nil {
+		return nil, err
+	}
+	outputs, err := c.pickBuffers(p, offsets, sizes)
+	if err != nil {
+		return nil, err
+	}
+	for i := range outputs {
+		c.zeroNulls(outputs[i].values, outputs[0].valid, sizeOf[O]())
+	}
+	lengths, limit := view.As[O](outputs[1].values), uint64(child.Rows)
+	for row, start := range view.As[O](outputs[0].values) {
+		if start|lengths[row] < 0 || uint64(start)+uint64(lengths[row]) > limit {
+			return nil, data.Malformed(col.Type, "a row has %d values from offset %d, of %d", lengths[row], start, limit)
+		}
+	}
+	return c.assemble(&outputs[0], col.Type, col.Chunks[0].Data.Children(), outputs[1].valuesBuffer), nil
+}
+
 // eachRun visits, task by task, the rows that come from one chunk.
 func (r *ranges[O]) eachRun(c *call, visit func(task, chunk, start, end int) error) error {
 	return c.eachTask(len(r.starts), func(_ *call, task, start, limit int) error {
@@ -108,7 +126,7 @@ func (r *ranges[O]) measure(c *call, dtype arrow.DataType, limitOf func(chunk in
 	err := r.eachRun(c, func(task, chunk, start, end int) error {
 		size, done := kernels.MeasureRanges(r.starts[start:end], r.ends[start:end], limitOf(chunk))
 		if sizes[task] += size; start+done < end {
-			return malformed(dtype, "a row has offsets %d and %d, into %d values", r.starts[start+done], r.ends[start+done], limitOf(chunk))
+			return data.Malformed(dtype, "a row has offsets %d and %d, into %d values", r.starts[start+done], r.ends[start+done], limitOf(chunk))
 		}
 		return nil
 	})

@@ -139,7 +139,7 @@ func offsetRows[O kernels.Offset](dst [][]byte, ch *chunk, first int, picks []ui
 		if start, end := uint64(offsets[row]), uint64(offsets[row+1]); start <= end && end <= uint64(len(contents)) {
 			dst[i] = contents[start:end]
 		} else if valid.IsValid(i) {
-			return malformed(ch.Data.DataType(), "a row has offsets %d and %d, into %d bytes", offsets[row], offsets[row+1], len(contents))
+			return data.Malformed(ch.Data.DataType(), "a row has offsets %d and %d, into %d bytes", offsets[row], offsets[row+1], len(contents))
 		}
 	}
 	return nil

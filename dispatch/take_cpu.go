@@ -54,9 +54,9 @@ type takeJob struct {
 func (j takeJob) run(c *call, task int) error {
 	var col *column
 	out := &output{}
-	if len(j.cols) > 0 {
-		i := task % len(j.cols)
-		if task /= len(j.cols); j.cols[i].Layout != data.LayoutOther {
+	if each := taskCount(j.indices.Rows); len(j.cols) > 0 { // one column after another, so that each stays in cache
+		i := task / each
+		if task %= each; j.cols[i].Layout != data.LayoutOther {
 			col, out = j.cols[i], &j.outputs[i]
 		}
 	}

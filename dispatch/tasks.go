@@ -120,6 +120,11 @@ func (w *crew) fail(task int64, err error) {
 	}
 }
 
+// A taskJob is a function of each task's number.
+type taskJob func(task int) error
+
+func (j taskJob) run(_ *call, task int) error { return j(task) }
+
 // A rangeJob is a function of each task's rows, for work that dwarfs a closure's allocation.
 type rangeJob struct {
 	rows int

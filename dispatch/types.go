@@ -106,14 +106,6 @@ func promote(a, b kernels.Kind) kernels.Kind {
 	return max(a, min(b-kernels.Uint8+1, kernels.Int64))
 }
 
-// holds reports whether every value of from is a value of to.
-func holds(to, from kernels.Kind) bool {
-	if from.IsFloat() && !to.IsFloat() || from.IsSigned() && !to.IsSigned() && !to.IsFloat() {
-		return false
-	}
-	return to.MagnitudeBits() >= from.MagnitudeBits()
-}
-
 // widest returns the 64-bit kind of the same class.
 func widest(kind kernels.Kind) kernels.Kind {
 	switch {

@@ -19,7 +19,7 @@ func isView(dtype arrow.DataType) bool {
 }
 
 func badView(dtype arrow.DataType, v *kernels.View) error {
-	return malformed(dtype, "a view has %d bytes at offset %d of buffer %d", int32(v.Length), int32(v.Offset), int32(v.Buffer))
+	return data.Malformed(dtype, "a view has %d bytes at offset %d of buffer %d", int32(v.Length), int32(v.Offset), int32(v.Buffer))
 }
 
 // bufferSizes is what kernels.CheckViews takes for one array. A call keeps those of

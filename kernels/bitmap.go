@@ -20,6 +20,14 @@ func Word(bitmap []byte, start, end int) uint64 {
 	return partialWord(bitmap[start>>3:], end-start)
 }
 
+// validWord is Word for a validity bitmap, which may be empty.
+func validWord(valid []byte, start, end int) uint64 {
+	if len(valid) == 0 {
+		return ^uint64(0) >> (Block - (end - start))
+	}
+	return Word(valid, start, end)
+}
+
 func partialWord(bitmap []byte, rows int) uint64 {
 	var word uint64
 	for i, b := range bitmap[:BitmapBytes(rows)] {

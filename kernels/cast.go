@@ -9,6 +9,8 @@ func Cast[F, T Number](dst []T, src []F, round bool) int {
 	dst = dst[:len(src)]
 	from, to := KindOf[F](), KindOf[T]()
 	switch {
+	case to.Holds(from), to.IsFloat() && !from.IsFloat() && round:
+		convert(dst, src)
 	case from.IsFloat() && to.IsFloat():
 		for i, v := range src {
 			// x-x is zero if x is finite, and NaN otherwise.
@@ -27,16 +29,12 @@ func Cast[F, T Number](dst []T, src []F, round bool) int {
 				return i
 			}
 		}
-	case to.IsFloat() && !round && from.MagnitudeBits() > to.MagnitudeBits():
+	case to.IsFloat():
 		_, above := outerBounds(from)
 		for i, v := range src {
 			if dst[i] = T(v); float64(dst[i]) >= above || F(dst[i]) != v {
 				return i
 			}
-		}
-	case to.IsFloat():
-		for i, v := range src {
-			dst[i] = T(v)
 		}
 	default:
 		for i, v := range src {
@@ -46,6 +44,15 @@ func Cast[F, T Number](dst []T, src []F, round bool) int {
 		}
 	}
 	return len(src)
+}
+
+func convert[F, T Number](dst []T, src []F) {
+	for ; len(src) >= 4 && len(dst) >= 4; dst, src = dst[4:], src[4:] {
+		dst[0], dst[1], dst[2], dst[3] = T(src[0]), T(src[1]), T(src[2]), T(src[3])
+	}
+	for i, v := range src {
+		dst[i] = T(v)
+	}
 }
 
 // outerBounds returns the floats nearest to an integer kind's range that do not

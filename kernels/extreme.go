@@ -27,11 +27,7 @@ func Max[T Number](best T, values []T, valid []byte) T {
 func FirstNumber[T Number](values []T, valid []byte) int {
 	for start := 0; start < len(values); start += Block {
 		end := min(start+Block, len(values))
-		word := ^uint64(0) >> (Block - (end - start))
-		if len(valid) != 0 {
-			word = Word(valid, start, end)
-		}
-		for ; word != 0; word &= word - 1 {
+		for word := validWord(valid, start, end); word != 0; word &= word - 1 {
 			if row := start + bits.TrailingZeros64(word); !isNaN(values[row]) {
 				return row
 			}

@@ -13,8 +13,11 @@ func Filter[T any](dst, src []T, mask []byte) int {
 	for start := 0; start < len(src); start += Block {
 		end := min(start+Block, len(src))
 		word, block := Word(mask, start, end), src[start:end]
-		if word == ^uint64(0) {
-			kept += copy(dst[kept:kept+Block], block)
+		if dropped, first := ^word, 0; bits.OnesCount64(dropped) <= 3 && len(block) == Block { // copy the runs between those
+			for ; first <= Block; dropped &= dropped - 1 {
+				last := bits.TrailingZeros64(dropped)
+				kept, first = kept+copy(dst[kept:kept+last-first], block[first:]), last+1
+			}
 			continue
 		}
 		for ; word != 0; word &= word - 1 {
@@ -112,13 +115,20 @@ func FilterBits(dst []byte, at int, src, mask []byte, rows int) int {
 	return at
 }
 
-// extract packs the bits of word that keep selects. It visits only the rarer
-// bit value, and validity bitmaps are mostly ones.
+// extract packs the bits of word that keep selects. It visits only the dropped bits, or
+// else the rarer value among the kept ones: validity bitmaps are mostly ones.
 func extract(word, keep uint64) uint64 {
 	var packed uint64
 	rare, count := word&keep, bits.OnesCount64(keep)
 	if 2*bits.OnesCount64(rare) > count {
 		rare, packed = keep&^word, 1<<count-1
+	}
+	if Block-count < bits.OnesCount64(rare) {
+		for dropped := ^keep; dropped != 0; dropped = dropped & (dropped - 1) >> 1 {
+			below := (dropped - 1) &^ dropped
+			word = word&below | word>>1&^below
+		}
+		return word
 	}
 	for ; rare != 0; rare &= rare - 1 {
 		packed ^= 1 << (bits.OnesCount64(keep&(rare-1)&^rare) & 63)

@@ -74,3 +74,11 @@ func (k Kind) MagnitudeBits() int {
 	}
 	return 8 * k.Size()
 }
+
+// Holds reports whether every value of another kind is a value of k.
+func (k Kind) Holds(other Kind) bool {
+	if other.IsFloat() && !k.IsFloat() || other.IsSigned() && !k.IsSigned() && !k.IsFloat() {
+		return false
+	}
+	return k.MagnitudeBits() >= other.MagnitudeBits()
+}

@@ -2,6 +2,7 @@ package kernels
 
 import (
 	"math"
+	"math/bits"
 	"unsafe"
 )
 
@@ -16,20 +17,23 @@ func SumInts[T Integer](values []T, valid []byte) Int128 {
 	var wrapped uint64
 	var upper int64
 	half := 4 * unsafe.Sizeof(T(0))
-	if len(valid) == 0 {
-		for _, v := range values {
-			wrapped += uint64(v)
-			upper += int64(v >> half)
-		}
-	}
-	for start := 0; len(valid) != 0 && start < len(values); start += Block {
+	for start := 0; start < len(values); start += Block {
 		end := min(start+Block, len(values))
-		word := Word(valid, start, end)
-		for _, v := range values[start:end] {
-			v &= -T(word & 1)
-			word >>= 1
-			wrapped += uint64(v)
-			upper += int64(v >> half)
+		block, word := values[start:end], validWord(valid, start, end)
+		sign := int64(1)
+		if bits.OnesCount64(word) > Block/2 && len(block) == Block { // add all, and take the nulls off
+			for all := block; len(all) >= 8; all = all[8:] {
+				wrapped += uint64(all[0]) + uint64(all[1]) + uint64(all[2]) + uint64(all[3]) + uint64(all[4]) + uint64(all[5]) + uint64(all[6]) + uint64(all[7])
+				if half == 32 {
+					upper += int64(all[0]>>half) + int64(all[1]>>half) + int64(all[2]>>half) + int64(all[3]>>half) +
+						int64(all[4]>>half) + int64(all[5]>>half) + int64(all[6]>>half) + int64(all[7]>>half)
+				}
+			}
+			sign, word = -1, ^word
+		}
+		for ; word != 0; word &= word - 1 {
+			v := block[bits.TrailingZeros64(word)]
+			wrapped, upper = wrapped+uint64(sign)*uint64(v), upper+sign*int64(v>>half)
 		}
 	}
 	if half < 32 {
@@ -44,21 +48,39 @@ type Lanes [32]float64
 
 // SumFloats adds each valid value to its lane, in row order.
 func SumFloats[T Float](lanes *Lanes, values []T, valid []byte) {
+	start := 0
 	if len(valid) == 0 {
-		for i, v := range values {
-			lanes[i&31] += float64(v)
+		start = len(values) &^ (Block - 1)
+		for lane := 0; lane < len(lanes); lane += 8 {
+			sumEightLanes((*[8]float64)(lanes[lane:]), values[min(lane, start):start])
 		}
-		return
 	}
-	for start := 0; start < len(values); start += Block {
+	for ; start < len(values); start += Block {
 		end := min(start+Block, len(values))
-		word := Word(valid, start, end)
-		for i, v := range values[start:end] {
-			// A null adds +0, which changes nothing: lanes start at +0, so none is -0.
-			lanes[i&31] += math.Float64frombits(math.Float64bits(float64(v)) & -(word & 1))
-			word >>= 1
+		// Skipping a null is the same as adding +0: lanes start at +0, so none is -0.
+		block, word := values[start:end], validWord(valid, start, end)
+		if bits.OnesCount64(word) > Block/4 {
+			for i, v := range block {
+				lanes[i&31] += math.Float64frombits(math.Float64bits(float64(v)) & -(word & 1))
+				word >>= 1
+			}
+		}
+		for ; word != 0; word &= word - 1 {
+			row := bits.TrailingZeros64(word)
+			lanes[row&31] += float64(block[row])
 		}
 	}
+}
+
+// sumEightLanes keeps its lanes in registers, while it steps over the others' values.
+func sumEightLanes[T Float](l *[8]float64, values []T) {
+	a, b, c, d, e, f, g, h := l[0], l[1], l[2], l[3], l[4], l[5], l[6], l[7]
+	for i := 0; i+8 <= len(values); i += len(Lanes{}) {
+		v := (*[8]T)(values[i:])
+		a, b, c, d = a+float64(v[0]), b+float64(v[1]), c+float64(v[2]), d+float64(v[3])
+		e, f, g, h = e+float64(v[4]), f+float64(v[5]), g+float64(v[6]), h+float64(v[7])
+	}
+	*l = [8]float64{a, b, c, d, e, f, g, h}
 }
 
 // Drain returns the pairwise sum of the lanes and zeroes them.

@@ -181,6 +181,9 @@ func (e Expr) In(values ...any) Expr {
 
 // Cast is volley.Cast.
 func (e Expr) Cast(to arrow.DataType, opts ...volley.CastOption) Expr {
+	if err := data.CheckDepth(to); err != nil {
+		return Expr{err: err}
+	}
 	if data.IsNil(to) {
 		return Expr{err: fmt.Errorf("%w: the target of a cast is nil", arrow.ErrType)}
 	}

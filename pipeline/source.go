@@ -37,6 +37,10 @@ func newSource(d data.Data) *source {
 	}
 	if s.schema == nil {
 		s.err = fmt.Errorf("%w: the source must be a record reader, a table or a batch, with a schema; it is %T", arrow.ErrType, d)
+		return s
+	}
+	for i := range s.schema.NumFields() {
+		s.err = cmp.Or(s.err, data.CheckDepth(s.schema.Field(i).Type))
 	}
 	return s
 }
@@ -130,8 +134,11 @@ func emitColumns(r *run, d data.Data, fields []arrow.Field, wanted []int, emit f
 			}
 			end = min(end, columns[i].Chunks[0].End())
 		}
-		b, _ := program.Build(len(columns), end-start, func(i int) (data.Column, error) { return rowsOf(&columns[i].Chunks[0], start, end), nil })
-		if err := cmp.Or(handOn(emit, b, nil), r.ctx.Err()); err != nil {
+		b, err := program.Build(len(columns), end-start, func(i int) (data.Column, error) {
+			ch := &columns[i].Chunks[0]
+			return data.SliceOf(ch.Data, start-ch.Start, end-ch.Start)
+		})
+		if err := cmp.Or(handOn(emit, b, err), r.ctx.Err()); err != nil {
 			return err
 		}
 	}
@@ -172,14 +179,4 @@ func (j *joiner) release() {
 	if j.last != nil {
 		j.last.Release()
 	}
-}
-
-// rowsOf returns a column's rows [start, end), which one chunk holds.
-func rowsOf(ch *data.Chunk, start, end int) arrow.Array {
-	if end-start == ch.Data.Len() {
-		return array.MakeFromData(ch.Data)
-	}
-	slice := array.NewSliceData(ch.Data, int64(start-ch.Start), int64(end-ch.Start))
-	defer slice.Release()
-	return array.MakeFromData(slice)
 }

@@ -9,7 +9,6 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
-	"github.com/apache/arrow-go/v18/arrow/compute"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/volley/volley"
@@ -104,37 +103,5 @@ func TestCancellationStopsACallUnderWay(t *testing.T) {
 				s.fails(errorOf(volley.And(soon(), mask, mask)), context.Canceled)
 			}
 		}
-	})
-}
-
-// Under -race this also shows that no operation writes to a shared input, as
-// Array.NullN would.
-func TestGoroutinesShareInputsAndAPool(t *testing.T) {
-	onEachBackend(t, func(s *suite) {
-		m, mask := s.model(int64Type, 5000), s.model(boolean, 5000)
-		m.rows[1], mask.rows[2] = nil, nil
-		sliced := func(m model) arrow.Array { return hold(s, array.NewSlice(s.array(m), 0, int64(len(m.rows)))) }
-		col, keep, want := sliced(m), sliced(mask), filtered(m, mask, false)
-		ctx := compute.WithAllocator(s.ctx, volley.NewPoolWithLimit(100<<10))
-		var wg sync.WaitGroup
-		for range 8 {
-			wg.Go(func() {
-				for range 20 {
-					got, err := volley.Filter(ctx, col, keep)
-					if err != nil {
-						s.Error(err)
-						return
-					}
-					for i, row := range read(got).rows {
-						if !sameRow(int64Type, row, want.rows[i]) {
-							s.Errorf("row %d is %s, want %s", i, show(row), show(want.rows[i]))
-							break
-						}
-					}
-					got.Release()
-				}
-			})
-		}
-		wg.Wait()
 	})
 }

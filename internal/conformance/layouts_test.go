@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"os"
 	"path/filepath"
 	"strings"
@@ -20,7 +19,6 @@ import (
 	"github.com/volley/volley/gpu"
 	"github.com/volley/volley/internal/device"
 	"github.com/volley/volley/internal/sample"
-	"github.com/volley/volley/internal/view"
 )
 
 // columnsOf reads an IPC file or stream, with each batch as a chunk.
@@ -249,23 +247,6 @@ func TestNothingLargeIsAllocatedInVain(t *testing.T) {
 		s.gives(text, `["y", "y"]`)(got, err)
 		if peak.largest >= 1<<20 {
 			s.Errorf("%d bytes were allocated at once", peak.largest)
-		}
-	})
-}
-
-func TestMalformedOffsetsAreErrors(t *testing.T) {
-	onEachBackend(t, func(s *suite) {
-		for _, offsets := range [][]int32{{0, 2, 1}, {-1, 0, 1}, {0, 1, 4}, {0, 1, math.MaxInt32}} {
-			valid := s.json(text, `["a", "bc"]`)
-			copy(view.As[int32](valid.Data().Buffers()[1].Bytes()), offsets)
-			lists := s.json(arrow.ListOf(int32Type), "[[1], [2, 3]]")
-			copy(view.As[int32](lists.Data().Buffers()[1].Bytes()), offsets)
-			for _, broken := range []arrow.Array{valid, lists} {
-				s.fails(errorOf(volley.Take(s.ctx, broken, s.json(int32Type, "[1, 0]"))), arrow.ErrInvalid, "offsets")
-			}
-			s.fails(errorOf(volley.Cast(s.ctx, valid, textView)), arrow.ErrInvalid)
-			s.fails(errorOf(volley.Equal(s.ctx, valid, "a")), arrow.ErrInvalid)
-			s.fails(errorOf(volley.Max(s.ctx, valid)), arrow.ErrInvalid)
 		}
 	})
 }

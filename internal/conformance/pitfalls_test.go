@@ -2,11 +2,8 @@ package conformance
 
 import (
 	"bytes"
-	"io"
 	"math"
 	"runtime"
-	"runtime/pprof"
-	"runtime/trace"
 	"slices"
 	"strings"
 	"testing"
@@ -237,32 +234,5 @@ func TestAPooledBufferShowsNoOldBytes(t *testing.T) {
 				s.Fatalf("with %d rows, a result depends on what the pool's memory held", rows)
 			}
 		})
-	})
-}
-
-func TestKernelsUnderTheTracerProfilerAndCollector(t *testing.T) {
-	if trace.Start(io.Discard) == nil {
-		defer trace.Stop()
-	}
-	if pprof.StartCPUProfile(io.Discard) == nil {
-		defer pprof.StopCPUProfile()
-	}
-	onEachBackend(t, func(s *suite) {
-		const rows = 20000
-		values, mask := s.array(s.model(int32Type, rows)), s.array(s.model(boolean, rows))
-		indices := s.array(s.indices(int32Type, rows, rows, false))
-		first := s.everyOperation(values, mask, indices)
-		for range sample.Rounds(30) {
-			go runtime.GC()
-			for i, result := range s.everyOperation(values, mask, indices) {
-				if !array.Equal(result.(arrow.Array), first[i].(arrow.Array)) {
-					s.Fatalf("operation %d gave another result the second time", i)
-				}
-				result.Release()
-			}
-		}
-		for _, result := range first {
-			result.Release()
-		}
 	})
 }

@@ -22,9 +22,6 @@ const (
 	LayoutFixed
 )
 
-// MaxDepth is how deeply types may nest.
-const MaxDepth = 256
-
 // numberWidths saves the commonest calls three dynamic ones.
 var numberWidths = [...]int{
 	arrow.INT8: 1, arrow.UINT8: 1, arrow.INT16: 2, arrow.UINT16: 2, arrow.INT32: 4, arrow.UINT32: 4,
@@ -112,7 +109,9 @@ func (col *Host) Open(source Column) error {
 		if d == nil {
 			return fmt.Errorf("%w: an array was used after its release", arrow.ErrInvalid)
 		}
-		col.SetType(d.DataType())
+		if err := col.start(d.DataType()); err != nil {
+			return err
+		}
 		return col.Add(d, 0, d.Len())
 	case *arrow.Chunked:
 		return col.openChunked(source)
@@ -120,6 +119,14 @@ func (col *Host) Open(source Column) error {
 		return col.Open(source.Data())
 	}
 	return fmt.Errorf("%w: %T is not an array, a chunked array or a column", arrow.ErrType, source)
+}
+
+// start is SetType for a caller's type.
+func (col *Host) start(dtype arrow.DataType) error {
+	if col.SetType(dtype); col.Layout == LayoutOther {
+		return CheckDepth(dtype)
+	}
+	return nil
 }
 
 // dataOf returns nil for an array that has been released.
@@ -131,7 +138,9 @@ func dataOf(a arrow.Array) (d *array.Data) {
 }
 
 func (col *Host) openChunked(source *arrow.Chunked) error {
-	col.SetType(source.DataType())
+	if err := col.start(source.DataType()); err != nil {
+		return err
+	}
 	col.Chunked = true
 	col.Chunks = slices.Grow(col.Chunks, len(source.Chunks()))
 	for i, chunk := range source.Chunks() {

@@ -217,10 +217,16 @@ func (t *Table) addKey(key uint64) uint32 {
 	return t.add(key)
 }
 
+// Below leapingSlots, a table that has left the cache grows fourfold: rehashing costs more than the room.
+const leapingSlots = 1 << 20
+
 // rebuild makes room for at least twice the keys, or twice their range.
 func (t *Table) rebuild() {
 	span, size := uint64(t.most-t.least), 256
 	for size < 2*(len(t.Keys)-1)*sparseness(size) {
+		size *= 2
+	}
+	if size > cachedSlots && size < leapingSlots {
 		size *= 2
 	}
 	t.dropIndex()

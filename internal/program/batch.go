@@ -2,7 +2,6 @@ package program
 
 import (
 	"github.com/apache/arrow-go/v18/arrow"
-	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"github.com/volley/volley/gpu"
 	"github.com/volley/volley/internal/data"
@@ -61,5 +60,5 @@ func Slice(col data.Column, start, end int) (data.Column, error) {
 	if resident, ok := col.(*gpu.Array); ok {
 		return resident.Slice(start, end)
 	}
-	return array.NewSlice(col.(arrow.Array), int64(start), int64(end)), nil
+	return data.SliceOf(col.(arrow.Array).Data(), start, end)
 }

@@ -187,6 +187,46 @@ func TestMalformedArraysAreErrors(t *testing.T) {
 	})
 }
 
+// The producer's memory is damaged after the export. Errors come at the import or at the first use.
+func TestDamagedContentsAreErrors(t *testing.T) {
+	p := place{T: t, mem: memory.NewCheckedAllocator(memory.DefaultAllocator)}
+	const rows = `["a", "longer than a view holds"]`
+	for _, c := range []struct {
+		dtype     arrow.DataType
+		rows      string
+		at, value int32
+	}{
+		{text, rows, 1, 1 << 30}, {text, rows, 1, -1}, {text, rows, 2, 0}, {text, rows, 2, -5},
+		{arrow.BinaryTypes.StringView, rows, 6, 3}, {arrow.BinaryTypes.StringView, rows, 7, 1 << 20}, {arrow.BinaryTypes.StringView, rows, 4, -1},
+		{&arrow.DictionaryType{IndexType: int32Type, ValueType: text}, rows, 1, 2}, {&arrow.DictionaryType{IndexType: int32Type, ValueType: text}, rows, 1, -1},
+		{arrow.ListOf(int32Type), "[[1], [2]]", 2, 1 << 20}, {arrow.ListOf(int32Type), "[[1], [2]]", 1, 3}, {arrow.ListViewOf(int32Type), "[[1], [2]]", 1, 2},
+	} {
+		col := p.column(c.dtype, c.rows, 0)
+		words := arrow.GetData[int32](col.(arrow.Array).Data().Buffers()[1].Bytes())
+		field, shared := p.exported(col)
+		words[c.at] = c.value
+		got, err := cabi.ImportArray(t.Context(), field, shared)
+		if err == nil {
+			_, err = volley.Take(t.Context(), got, p.column(int32Type, "[1, 0]", 0))
+		}
+		if !errors.Is(err, arrow.ErrInvalid) {
+			t.Errorf("%s with %d at %d: %v", c.dtype, c.value, c.at, err)
+		}
+	}
+}
+
+func TestASchemaMayNestOnlySoDeep(t *testing.T) {
+	dtype := arrow.DataType(int32Type)
+	for depth := 1; depth <= 257; depth++ {
+		exported := new(cabi.Schema)
+		dtype = arrow.ListOf(dtype)
+		must(0, cabi.ExportField(arrow.Field{Type: dtype}, exported))
+		if _, err := cabi.ImportField(exported); errors.Is(err, arrow.ErrInvalid) != (depth > 256) {
+			t.Fatalf("at depth %d: %v", depth, err)
+		}
+	}
+}
+
 func TestABatchMayLeaveItsNullCountUnknown(t *testing.T) {
 	inEachPlace(t, func(p place) {
 		field, shared := p.exported(p.column(arrow.StructOf(arrow.Field{Name: "x", Type: int32Type}), `[{"x": 1}]`, 0))
