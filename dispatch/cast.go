@@ -124,10 +124,8 @@ func (c *call) unchanged(source data.Column, col *column) (data.Column, error) {
 			valid, err := cpu{}.countValid(c, col)
 			counted := array.NewSliceData(source.Data(), 0, int64(col.Rows)).(*array.Data)
 			counted.SetNullN(col.Rows - valid)
-			result := array.MakeFromData(counted)
-			counted.Release()
-			c.own(result)
-			return result, err
+			defer counted.Release()
+			return c.arrayOf(counted, err)
 		}
 	}
 	return source, nil

@@ -162,7 +162,7 @@ func TestHugeBuffersOfText(t *testing.T) {
 		others, err := volley.NotEqual(s.ctx, col, least)
 		s.ok(err)
 		s.at("65537 ["+last+"]", rows-2)(volley.Filter(s.ctx, col, hold(s, others)))
-		s.fails(errorOf(volley.Cast(s.ctx, col, text)), arrow.ErrInvalid, "offsets")
+		s.fails(errorOf(volley.Cast(s.ctx, col, text)), arrow.ErrInvalid, "overflows")
 		s.at("2 ["+last+"]", 1)(volley.Cast(s.ctx, array.NewSlice(col.(arrow.Array), rows-2, rows), text))
 
 		views, err := volley.Cast(s.ctx, col, textView)
@@ -171,6 +171,6 @@ func TestHugeBuffersOfText(t *testing.T) {
 		s.at("65538 ["+last+"]", rows-1)(volley.Cast(s.ctx, views, col.DataType()))
 
 		short := over(text, 1, nil, view.Bytes([]int32{0, math.MaxInt32 / 100}), contents)
-		s.fails(errorOf(volley.Take(s.ctx, short, s.repeatedIndex(0, 200))), arrow.ErrInvalid, "offsets")
+		s.fails(errorOf(volley.Take(s.ctx, short, s.repeatedIndex(0, 200))), arrow.ErrInvalid, "overflows")
 	})
 }

@@ -22,7 +22,13 @@ func (w *Work) Upload(col *data.Host) (*Array, error) {
 	var values, valid Ptr
 	var parts Parts
 	defer func() { parts.ReleaseArrays() }()
-	switch dictionary, encoded := data.StorageOf(col.Type).(*arrow.DictionaryType); {
+	dictionary, encoded := data.StorageOf(col.Type).(*arrow.DictionaryType)
+	for i := 0; encoded && i < len(col.Chunks); i++ {
+		w.Fail(checkIndices(&col.Chunks[i], dictionary.IndexType))
+	}
+	switch {
+	case w.err != nil:
+		return nil, w.err
 	case encoded && col.Dictionary == nil && col.Rows > 0:
 		return w.uploadUnified(col)
 	case encoded:
@@ -57,6 +63,36 @@ func (w *Work) Upload(col *data.Host) (*Array, error) {
 	return a, err
 }
 
+// checkIndices holds a chunk's indices to its dictionary, so that no device array is malformed.
+func checkIndices(ch *data.Chunk, indexType arrow.DataType) error {
+	_, width := data.LayoutOf(indexType)
+	indices, err := ch.Buffer(1, width, ch.Rows)
+	if err != nil {
+		return err
+	}
+	if data.IsNil(ch.Data.Dictionary()) {
+		return data.Malformed(ch.Data.DataType(), "it has no dictionary")
+	}
+	limit := uint64(ch.Data.Dictionary().Len())
+	if arrow.IsSignedInteger(indexType.ID()) {
+		limit = min(limit, 1<<(8*width-1))
+	}
+	find := map[int]func([]byte, data.Bitmap, uint64) int{1: firstPast[uint8], 2: firstPast[uint16], 4: firstPast[uint32], 8: firstPast[uint64]}[width]
+	if row := find(indices, ch.Valid, limit); row >= 0 {
+		return data.Malformed(ch.Data.DataType(), "the index of row %d is out of range", ch.Start+row)
+	}
+	return nil
+}
+
+func firstPast[T kernels.Integer](indices []byte, valid data.Bitmap, limit uint64) int {
+	for row, index := range view.As[T](indices) {
+		if uint64(index) >= limit && valid.IsValid(row) {
+			return row
+		}
+	}
+	return -1
+}
+
 func (w *Work) uploadDictionary(dtype arrow.DataType, d arrow.ArrayData) *Array {
 	var values data.Host
 	if values.SetType(dtype); d != nil {
@@ -68,21 +104,23 @@ func (w *Work) uploadDictionary(dtype arrow.DataType, d arrow.ArrayData) *Array 
 
 // uploadUnified gives chunks that have different dictionaries a common one.
 func (w *Work) uploadUnified(col *data.Host) (*Array, error) {
-	chunks := make([]arrow.Array, len(col.Chunks))
-	for i, ch := range col.Chunks {
-		if data.IsNil(ch.Data.Dictionary()) {
-			w.Fail(fmt.Errorf("%w: an array of %s has no dictionary", arrow.ErrInvalid, col.Type))
-			return nil, w.err
+	var joined arrow.Array
+	var err error
+	w.Fail(data.Recovering(col.Type, func() {
+		chunks := make([]arrow.Array, len(col.Chunks))
+		for i, ch := range col.Chunks {
+			start := ch.Offset - ch.Data.Offset()
+			if chunks[i], err = data.SliceOf(ch.Data, start, start+ch.Rows); err != nil {
+				return
+			}
+			defer chunks[i].Release()
 		}
-		start := int64(ch.Offset - ch.Data.Offset())
-		d := array.NewSliceData(ch.Data, start, start+int64(ch.Rows))
-		chunks[i] = array.MakeFromData(d)
-		d.Release()
-		defer chunks[i].Release()
-	}
-	joined, err := array.Concatenate(chunks, memory.DefaultAllocator)
+		joined, err = array.Concatenate(chunks, memory.DefaultAllocator)
+	}))
 	if err != nil {
 		w.Fail(fmt.Errorf("%w: joining the dictionaries of %s: %w", arrow.ErrInvalid, col.Type, err))
+	}
+	if w.err != nil {
 		return nil, w.err
 	}
 	defer joined.Release()
