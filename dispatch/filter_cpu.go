@@ -1,6 +1,7 @@
 package dispatch
 
 import (
+	"slices"
 	"sync"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -73,21 +74,27 @@ func (c *call) flattenMask(bitmap, nulls []byte, mask *column, task int) {
 
 func (cpu) filter(c *call, cols []*column, mask *column, keepNulls bool) ([]data.Column, int, error) {
 	s := c.selectionOf(mask, keepNulls)
-	results, err := c.pickAll(cols, picker{rows: s.kept(), mask: s}, mask.Rows)
+	results, err := c.pickAll(cols, c.pickerFor(s, cols), mask.Rows)
 	return results, s.kept(), err
 }
 
-// isSparse reports that walking the mask costs more than moving the rows. Then, for
-// several columns, it is walked once and they are taken.
-func (s *selection) isSparse() bool { return s.kept() > 0 && s.kept() < s.rows/24 }
+// pickerFor turns a sparse mask into indices. Walking it then costs more than moving the
+// rows, so it is done once, and skips the empty stretches.
+func (c *call) pickerFor(s selection, cols []*column) picker {
+	p, oneIn := picker{rows: s.kept(), mask: s}, 400
+	if len(cols) > 1 || slices.ContainsFunc(cols, func(col *column) bool { return col.Width > 8 || col.Layout == data.LayoutOther }) {
+		oneIn = 24
+	}
+	if p.rows > 0 && p.rows < s.rows/oneIn && !slices.ContainsFunc(cols, func(col *column) bool { return len(col.Chunks) > 1 }) {
+		p.indices = c.selectedRows(&s)
+	}
+	return p
+}
 
 func (c *call) runFilter(cols []*column, outputs []output, s selection) error {
-	rowBytes, passes, isWhole := 0, 0, true
+	rowBytes := 0
 	for _, col := range cols {
-		rowBytes, passes, isWhole = rowBytes+col.Width, passes+1+bitOf(col.Width > 8), isWhole && len(col.Chunks) == 1
-	}
-	if passes > 1 && isWhole && s.isSparse() {
-		return c.runTake(cols, outputs, s.rows, c.selectedRows(&s))
+		rowBytes += col.Width
 	}
 	traffic := trafficOf(s.rows, rowBytes) + trafficOf(s.kept(), rowBytes)
 	return runTasks(c, filterJob{s, cols, outputs, &c.edges}, taskCount(s.rows)*len(cols), traffic)

@@ -30,9 +30,13 @@ func (w *Worker) Select(m Morsel) (program.Batch, error) {
 	if s.kept.kept() == 0 {
 		return program.Batch{}, nil
 	}
-	if s.picker = (picker{rows: s.kept.kept(), mask: s.kept}); len(w.program.Columns) > 1 && s.kept.isSparse() {
-		s.picker.indices = c.selectedRows(&s.kept)
+	var carried []*column
+	for _, n := range w.program.Columns {
+		if n.Op == program.Input {
+			carried = append(carried, w.columnOf(n))
+		}
 	}
+	s.picker = c.pickerFor(s.kept, carried)
 	if err := s.computeFlat(); err != nil {
 		return program.Batch{}, err
 	}
@@ -130,7 +134,7 @@ func (s *selector) column(n *program.Node) (col data.Column, err error) {
 	c, rows := s.c, s.kept.kept()
 	switch {
 	case n.Op == program.Input && rows < s.w.inputRows:
-		col, err = c.arrayOf(c.pick(&s.w.inputs[s.w.program.Inputs[n.Detail.(int)]].column, s.picker))
+		col, err = c.arrayOf(c.pick(s.w.columnOf(n), s.picker))
 	case n.Op == program.Input:
 		if col, err = program.Slice(s.morsel.Batch.Columns[s.w.program.Inputs[n.Detail.(int)]], s.morsel.Start, s.morsel.End); err == nil {
 			c.own(col)

@@ -68,14 +68,19 @@ func notAsComparison(n *program.Node) *program.Node {
 	return &program.Node{Op: program.Compare, Args: args, Detail: Equal, Type: n.Type, Text: n.Text}
 }
 
+// columnOf returns the morsel's rows of an Input.
+func (w *Worker) columnOf(n *program.Node) *column {
+	return &w.inputs[w.program.Inputs[n.Detail.(int)]].column
+}
+
 func (w *Worker) input(n *program.Node) *vector {
-	whole, piece := &w.inputs[w.program.Inputs[n.Detail.(int)]], new(vector)
+	whole, piece := w.columnOf(n), new(vector)
 	return w.newVector(n, n.Type, func(v *vector) error {
 		if !w.compacted {
-			v.window(&whole.column, w.start, w.length)
+			v.window(whole, w.start, w.length)
 			return nil
 		}
-		piece.window(&whole.column, w.start, w.length)
+		piece.window(whole, w.start, w.length)
 		v.picks = w.picks
 		return w.gather(v, piece, w.picker)
 	})

@@ -89,6 +89,8 @@ func runParallel(c *call, j job, tasks, threads int) error {
 	for range threads - 1 {
 		go w.work()
 	}
+	// The newest goroutine is kept for this core, and others wait some 50 µs before they steal it.
+	go func() {}()
 	w.work()
 	w.pending.Wait()
 	return w.err
