@@ -7,11 +7,8 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
-	"github.com/apache/arrow-go/v18/arrow/compute"
-	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/volley/volley"
-	"github.com/volley/volley/source"
 )
 
 // FromFile returns cases on each numeric column of an Arrow, Parquet or CSV file,
@@ -71,35 +68,4 @@ func columnCases(ctx context.Context, field arrow.Field, chunks []arrow.Array) (
 		newCase(Take, " shuffled", shuffled, nil),
 		newCase(Cast, " to "+to.String(), none, to),
 	}, nil
-}
-
-// readAnswer returns the first column of a file.
-func readAnswer(ctx context.Context, path string) (arrow.Array, error) {
-	schema, columns, err := readColumns(ctx, path)
-	if err != nil {
-		return nil, err
-	}
-	return flattened(arrow.NewChunked(schema.Field(0).Type, columns[0]))
-}
-
-// readColumns returns the chunks of each column of a file.
-func readColumns(ctx context.Context, path string) (*arrow.Schema, [][]arrow.Array, error) {
-	files, err := source.Options{}.Open(ctx, path)
-	if err != nil {
-		return nil, nil, err
-	}
-	defer files.Release()
-	reader, err := files.Reader(compute.WithAllocator(ctx, memory.DefaultAllocator))
-	if err != nil {
-		return nil, nil, err
-	}
-	defer reader.Release()
-	columns := make([][]arrow.Array, reader.Schema().NumFields())
-	for reader.Next() {
-		for i, column := range reader.RecordBatch().Columns() {
-			column.Retain()
-			columns[i] = append(columns[i], column)
-		}
-	}
-	return reader.Schema(), columns, reader.Err()
 }

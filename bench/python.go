@@ -20,7 +20,6 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
-	"github.com/apache/arrow-go/v18/arrow/ipc"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/volley/volley/internal/data"
@@ -208,26 +207,6 @@ func (queryFiles) send(folder string, in Input) (request, error) {
 	}
 	path := filepath.Join(folder, "table")
 	return request{"source": path, "sql": in.Query.SQL}, writeBatch(path, in.Query.Table)
-}
-
-func writeArray(path string, values arrow.Array) error {
-	schema := arrow.NewSchema([]arrow.Field{{Name: "x", Type: values.DataType(), Nullable: true}}, nil)
-	batch := array.NewRecordBatch(schema, []arrow.Array{values}, int64(values.Len()))
-	defer batch.Release()
-	return writeBatch(path, batch)
-}
-
-func writeBatch(path string, batch arrow.RecordBatch) (err error) {
-	file, err := os.Create(path)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, file.Close()) }()
-	writer, err := ipc.NewFileWriter(file, ipc.WithSchema(batch.Schema()))
-	if err != nil {
-		return err
-	}
-	return errors.Join(writer.Write(batch), writer.Close())
 }
 
 type pythonPeer struct {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -61,8 +62,43 @@ func TestPythonPeersAgreeOnGeneratedCases(t *testing.T) {
 		t.Fatal(err)
 	}
 	checkEveryoneAgrees(t, python.Contestants()...)
+	if err := run(t, Race{Subject: Volley(""), Peers: python.Contestants(), CheckOnly: true}, GeneratedWide(701)).Err(); err != nil {
+		t.Error(err)
+	}
 	if err := python.Close(); err != nil {
 		t.Fatal(err)
+	}
+}
+
+func TestEveryWayInAgreesOnTheWideCases(t *testing.T) {
+	race := Race{Subject: Volley(""), Peers: []Contestant{ArrowGo()}, Others: []Contestant{Slices(), OneStage(), DropIn()}, CheckOnly: true}
+	checked := map[string]int{}
+	cases := slices.Concat(GeneratedWide(1), GeneratedWide(701))
+	report := run(t, race, cases)
+	for _, c := range report.Cases {
+		for _, timing := range c.Timings {
+			if timing.Checked {
+				checked[timing.Contestant]++
+			}
+		}
+	}
+	if err := report.Err(); err != nil || checked["volley"] != len(cases) || checked["volley-pipeline"] != len(cases) || checked["volley-slices"] < 150 || checked["volley-drop-in"] < 450 {
+		t.Errorf("of %d cases, these were checked: %v; %v", len(cases), checked, err)
+	}
+}
+
+func TestAnotherSubjectIsRankedByWholeCallsIfItIsCalledFromPython(t *testing.T) {
+	report := &Report{Bandwidth: 1, Cases: []CaseResult{{Op: Sum, Name: "case", Rows: 1, Timings: []Timing{
+		{Contestant: "go", Median: 20}, {Contestant: "peer", Peer: true, Median: 10, Overhead: 90}, {Contestant: "python", Median: 50, FromPython: true},
+	}}}}
+	var table strings.Builder
+	if err := report.WriteTable(&table); err != nil || report.As("python").Cases[0].Speedup(AnyPeer) != 2 || report.Cases[0].Speedup(AnyPeer) != 0.5 {
+		t.Fatal(err, report)
+	}
+	for _, line := range []string{`0\.50x +sum case +1 +0\.0 +peer +5\.00x`, `go +0\.50x \(1 of 1\)`, `python +2\.00x \(0 of 1\)`} {
+		if !regexp.MustCompile(line).MatchString(table.String()) {
+			t.Errorf("no line matches %s in\n%s", line, &table)
+		}
 	}
 }
 
@@ -72,7 +108,7 @@ func TestPipelinesAgreeWithDuckDBAndPolars(t *testing.T) {
 		t.Fatal(err)
 	}
 	race := Race{Subject: Volley(""), Peers: python.Contestants(), CheckOnly: true}
-	report, err := race.Run(t.Context(), append(GeneratedPipelines(300_001), GeneratedPipelinesForGPU(5000)...))
+	report, err := race.Run(t.Context(), slices.Concat(GeneratedPipelines(300_001), GeneratedPipelinesForGPU(5000), GeneratedWidePipelines(5000)))
 	if err = errors.Join(err, python.Close()); err != nil {
 		t.Fatal(err)
 	}

@@ -1,7 +1,6 @@
 package bench
 
 import (
-	"math/rand/v2"
 	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -163,23 +162,6 @@ func (g *generator) isIn(t arrow.DataType) {
 		}
 		in.Other = joined(some...)
 	})
-}
-
-// clusteredMask keeps and drops runs of about 500 rows in turn.
-func (d draw) clusteredMask() arrow.Array {
-	keeping := 1
-	return build(boolean, d.rows, func(int) float64 {
-		if d.IntN(500) == 0 {
-			keeping ^= 1
-		}
-		return float64(keeping)
-	}, nil)
-}
-
-// skewed returns numbers below limit that follow Zipf's law. The common ones are scattered.
-func (d draw) skewed(t arrow.DataType, limit int) arrow.Array {
-	ranks := rand.NewZipf(d.Rand, 1.2, 1, uint64(limit-1))
-	return build(t, d.rows, func(int) float64 { return float64(ranks.Uint64() * 2654435761 % uint64(limit)) }, d.validity())
 }
 
 // GeneratedWidePipelines returns group-bys on awkward keys.

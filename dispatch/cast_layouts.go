@@ -25,7 +25,7 @@ func planLayouts(from, to arrow.DataType) castPlan {
 		})
 	}
 	isFixed := from.ID() == arrow.FIXED_SIZE_BINARY
-	sameLayout := !isFixed && isView(from) == isView(to) && offsetWidth(from) == offsetWidth(to)
+	sameLayout := !isFixed && isView(from) == isView(to) && data.OffsetWidth(from) == data.OffsetWidth(to)
 	return castPlan{to, func(c *call, col *column, options CastOptions) (_ arrow.ArrayData, err error) {
 		out, nullified := output{rows: col.Rows}, false
 		if isString(to) && !isString(from) {
@@ -46,38 +46,18 @@ func planLayouts(from, to arrow.DataType) castPlan {
 			ch := &col.Chunks[0]
 			out.valuesBuffer = c.window(ch.Data.Buffers()[1], ch.Offset*viewBytes, ch.Rows*viewBytes)
 			return c.assemble(&out, to, nil, ch.Data.Buffers()[2:]...), nil
-		case !isFixed && !isView(from) && !nullified && c.convertOffsets(&out, col, offsetWidth(to)):
+		case !isFixed && !isView(from) && !nullified && c.convertOffsets(&out, col, data.OffsetWidth(to)):
 			return c.assemble(&out, to, nil, col.Chunks[0].Data.Buffers()[2]), nil
-		case offsetWidth(to) == 4:
+		case data.OffsetWidth(to) == 4:
 			return toOffsets[int32](c, &out, col, to)
 		}
 		return toOffsets[int64](c, &out, col, to)
 	}}
 }
 
-// orderedOffsets returns a chunk's offsets, if they never run backwards or leave its bytes.
-func (c *call) orderedOffsets(ch *chunk, kind kernels.Kind) (offsets []byte, ok bool) {
-	width := kind.Size()
-	offsets, err := ch.Buffer(1, width, ch.Rows+1)
-	if err != nil || len(ch.Data.Buffers()) < 3 ||
-		loadNumber(kind, offsets, 0).integer.Hi < 0 || loadNumber(kind, offsets, ch.Rows).integer.Lo > uint64(len(ch.Whole(2))) {
-		return nil, false
-	}
-	ok = true
-	for p := c.pieces(0, ch.Rows, inPlace, nil, nil); p.next(); {
-		backwards := c.scratch(kernels.BitmapBytes(p.end - p.start))
-		c.compareValues(backwards, Greater, kind, offsets[p.start*width:p.end*width], offsets[(p.start+1)*width:(p.end+1)*width], p.end-p.start)
-		ok = ok && c.countBits(Bitmap{Bytes: backwards}, p.end-p.start) == 0
-	}
-	return offsets, ok
-}
-
-// offsetKind returns the kind of offsets of a width.
-func offsetKind(width int) kernels.Kind { return kernels.Int32 + kernels.Kind(width/8) }
-
 // convertOffsets gives out a column's offsets in another width, if they fit it.
 func (c *call) convertOffsets(out *output, col *column, width int) bool {
-	from := offsetKind(offsetWidth(col.Type))
+	from := offsetKind(data.OffsetWidth(col.Type))
 	offsets, ok := c.orderedOffsets(&col.Chunks[0], from)
 	if !ok || width == 4 && loadNumber(from, offsets, col.Rows).integer.Lo > math.MaxInt32 {
 		return false
@@ -114,28 +94,6 @@ func (c *call) checkUTF8(out *output, col *column, to arrow.DataType, options Ca
 	})
 	valid, _ := cpu{}.countValid(c, col)
 	return options.NullOnError && c.countBits(Bitmap{Bytes: out.valid}, col.Rows) < valid, err
-}
-
-// newOffsets returns an output of one more offset than rows, the first of them zero.
-func (c *call) newOffsets(rows, width int) (output, error) {
-	out, err := c.newOutput(rows+1, width, false)
-	if out.rows = rows; err == nil {
-		clear(out.values[:width])
-	}
-	return out, err
-}
-
-// placeTasks returns where each task's contents start in a result, and then their
-// end, if the type's offsets can count them.
-func placeTasks(dtype arrow.DataType, sizes []float64) ([]int, error) {
-	// A start that an int cannot hold is nonsense, but then so is the total, which is refused.
-	total, starts := 0.0, make([]int, 1, len(sizes)+1)
-	for _, size := range sizes {
-		total += size
-		starts = append(starts, int(total))
-	}
-	storage := data.StorageOf(dtype)
-	return starts, checkOffsets(storage, total, offsetWidth(storage))
 }
 
 func toOffsets[O kernels.Offset](c *call, out *output, col *column, to arrow.DataType) (arrow.ArrayData, error) {

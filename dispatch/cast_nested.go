@@ -98,7 +98,7 @@ func (c *call) listBounds(col *column, t arrow.ListLikeType) (starts, lengths []
 		}
 		return values
 	}
-	ch, width := &col.Chunks[0], offsetWidth(t)
+	ch, width := &col.Chunks[0], data.OffsetWidth(t)
 	switch fixed, isFixed := t.(*arrow.FixedSizeListType); {
 	case isFixed:
 		starts, lengths = view.As[int64](c.temporary(8*col.Rows)), view.As[int64](c.temporary(8*col.Rows))
@@ -210,7 +210,7 @@ func (c *call) castToVariableLists(out *output, to arrow.ListLikeType, starts, l
 	if err != nil {
 		return nil, moveFault(err, func(i int) int { return sort.Search(out.rows, func(row int) bool { return offsets[row+1] > int64(i) }) })
 	}
-	narrow, err := c.narrowed(&wide, kindTypes[kernels.Int32+kernels.Kind(offsetWidth(to)/8)])
+	narrow, err := c.narrowed(&wide, kindTypes[kernels.Int32+kernels.Kind(data.OffsetWidth(to)/8)])
 	out.values, out.valuesBuffer = narrow.values, narrow.valuesBuffer
 	return c.assembleLists(out, to, cast), err
 }

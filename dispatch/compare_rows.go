@@ -7,11 +7,8 @@ import (
 	"math/big"
 
 	"github.com/apache/arrow-go/v18/arrow"
-	"github.com/apache/arrow-go/v18/arrow/memory"
-	"github.com/apache/arrow-go/v18/arrow/scalar"
 
 	"github.com/volley/volley/internal/data"
-	"github.com/volley/volley/kernels"
 	"github.com/volley/volley/kernels/text"
 )
 
@@ -87,58 +84,4 @@ func comparedPairs(op Comparison, left, right *operand) *pairPlan {
 		packRows(dst, first, len(a), func(i int) bool { return a[i] != nil && b[i] != nil && order(a[i], b[i])&op != 0 })
 		return nil
 	})
-}
-
-// extremeRow is Min and Max for text and decimals.
-func (c *call) extremeRow(col *column, greatest bool) (scalar.Scalar, error) {
-	if err := c.onHost(col.Type); err != nil {
-		return nil, err
-	}
-	order, better := ordererOf(col.Type, col.Type), Less<<(2*bitOf(greatest))
-	bestOf := func(best []byte, rows [][]byte) []byte {
-		for _, row := range rows {
-			if row != nil && (best == nil || order(row, best) == better) {
-				best = row
-			}
-		}
-		return best
-	}
-	bests := make([][]byte, taskCount(col.Rows))
-	if err := c.eachTask(col.Rows, func(c *call, task, start, end int) error {
-		return c.eachContender(col, start, end, greatest, func(_ int, rows [][]byte) error {
-			bests[task] = bestOf(bests[task], rows)
-			return nil
-		})
-	}); err != nil {
-		return nil, err
-	}
-
-	dtype := cmp.Or(col.logical, col.Type)
-	switch best := bestOf(nil, bests); {
-	case best == nil:
-		return scalar.MakeNullScalar(dtype), nil
-	case col.class == classDecimal:
-		return decimalScalar(dtype, kernels.LoadInt256(best)), nil
-	default:
-		return textScalar(dtype, memory.NewBufferBytes(bytes.Clone(best))), nil
-	}
-}
-
-// textScalar takes collected memory, so that the scalar needs no release.
-func textScalar(dtype arrow.DataType, value *memory.Buffer) scalar.Scalar {
-	switch dtype.ID() {
-	case arrow.STRING:
-		return scalar.NewStringScalarFromBuffer(value)
-	case arrow.LARGE_STRING:
-		return scalar.NewLargeStringScalarFromBuffer(value)
-	case arrow.STRING_VIEW:
-		return scalar.NewStringViewScalarFromBuffer(value)
-	case arrow.LARGE_BINARY:
-		return scalar.NewLargeBinaryScalar(value)
-	case arrow.BINARY_VIEW:
-		return scalar.NewBinaryViewScalar(value)
-	case arrow.FIXED_SIZE_BINARY:
-		return scalar.NewFixedSizeBinaryScalar(value, dtype)
-	}
-	return scalar.NewBinaryScalar(value, dtype)
 }

@@ -46,15 +46,3 @@ func unsupported(dtype arrow.DataType) error {
 	}
 	return fmt.Errorf("%w: not defined for %s", arrow.ErrType, dtype)
 }
-
-// checkOffsets refuses a result whose offsets, of the given width, cannot count its contents.
-func checkOffsets(dtype arrow.DataType, total float64, width int) error {
-	const wordBits = 32 << (^uint(0) >> 63)
-	if total < float64(uint64(1)<<min(8*width-1, wordBits-1, 47)) {
-		return nil
-	}
-	advice := map[arrow.Type]string{
-		arrow.STRING: "; use large_utf8", arrow.BINARY: "; use large_binary", arrow.LIST: "; use large_list", arrow.LIST_VIEW: "; use large_list_view",
-	}[dtype.ID()]
-	return fmt.Errorf("%w: the result needs an offset of %.0f, which overflows %s%s", arrow.ErrInvalid, total, dtype, advice)
-}

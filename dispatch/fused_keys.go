@@ -86,7 +86,7 @@ func shortKeys(keys []uint64, col *column, start int) (int, error) {
 	if col.Nullable || !arrow.IsBaseBinary(col.Type.ID()) {
 		return 0, nil
 	}
-	ch, picks, width := &col.Chunks[0], counting[:len(keys)], offsetWidth(col.Type)
+	ch, picks, width := &col.Chunks[0], counting[:len(keys)], data.OffsetWidth(col.Type)
 	if col.source != nil {
 		ch, picks, start = &col.source.Chunks[0], col.picks[start:][:len(keys)], 0
 	}

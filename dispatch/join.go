@@ -47,7 +47,7 @@ func (c *call) joined(col *column) (arrow.ArrayData, error) {
 	case col.Layout != data.LayoutOther:
 	case !arrow.IsBaseBinary(col.Type.ID()):
 		return nil, nil
-	case offsetWidth(col.Type) == 4:
+	case data.OffsetWidth(col.Type) == 4:
 		return joinedTexts[int32](c, col)
 	default:
 		return joinedTexts[int64](c, col)

@@ -118,7 +118,7 @@ func (c *call) pick(col *column, p picker) (arrow.ArrayData, error) {
 	case *arrow.FixedSizeListType:
 		return c.pickFixedSizeLists(col, t, p)
 	case arrow.BinaryDataType, arrow.ListLikeType:
-		if offsetWidth(t) == 4 {
+		if data.OffsetWidth(t) == 4 {
 			return pickVariable[int32](c, col, p)
 		}
 		return pickVariable[int64](c, col, p)

@@ -11,15 +11,6 @@ import (
 	"github.com/volley/volley/kernels"
 )
 
-// offsetWidth returns the bytes in each offset of a string, binary or list type.
-func offsetWidth(dtype arrow.DataType) int {
-	switch dtype.ID() {
-	case arrow.LARGE_STRING, arrow.LARGE_BINARY, arrow.LARGE_LIST, arrow.LARGE_LIST_VIEW:
-		return 8
-	}
-	return 4
-}
-
 func isListView(dtype arrow.DataType) bool {
 	return dtype.ID() == arrow.LIST_VIEW || dtype.ID() == arrow.LARGE_LIST_VIEW
 }
@@ -211,7 +202,7 @@ func expandRanges[O kernels.Offset, I uint32 | uint64](c *call, r *ranges[O], of
 func (c *call) assembleLists(out *output, dtype arrow.DataType, elements arrow.ArrayData) arrow.ArrayData {
 	var more []*memory.Buffer
 	if storage := data.StorageOf(dtype); isListView(storage) {
-		width := offsetWidth(storage)
+		width := data.OffsetWidth(storage)
 		sizes, kind := c.allocate(out.rows*width), offsetKind(width)
 		byKind[kind].arithmetic[Subtract].portable()(sizes.Bytes(), out.values[width:], out.values[:out.rows*width])
 		more = append(more, sizes)

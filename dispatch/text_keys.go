@@ -2,7 +2,6 @@ package dispatch
 
 import (
 	"bytes"
-	"cmp"
 	"math"
 	"slices"
 
@@ -44,7 +43,7 @@ func (c *call) textKeys(col *column, start, end int, k kernels.Keying) []uint64 
 		switch {
 		case isView(col.Type):
 			done = c.viewKeys(dst, ch, row-ch.Start, k)
-		case offsetWidth(col.Type) == 4:
+		case data.OffsetWidth(col.Type) == 4:
 			done = offsetKeys[int32](dst, ch, row-ch.Start, k)
 		default:
 			done = offsetKeys[int64](dst, ch, row-ch.Start, k)
@@ -79,7 +78,7 @@ func (c *call) viewKeys(keys []uint64, ch *chunk, first int, k kernels.Keying) i
 
 // textLengths returns the lengths of a piece of texts that has 32-bit offsets; or else, or if it is malformed, nil.
 func (c *call) textLengths(col *column, start, end int) []byte {
-	if !col.hasKeys() || isView(col.Type) || offsetWidth(col.Type) != 4 {
+	if !col.hasKeys() || isView(col.Type) || data.OffsetWidth(col.Type) != 4 {
 		return nil
 	}
 	lengths := c.scratch(4 * (end - start))
@@ -218,45 +217,4 @@ func (c *call) compareKeys(dst, valid []byte, op Comparison, left, right *operan
 		c.settleTies(dst, op, left, right, start, c.tiedRows(c.both(ties, valid), a, k))
 	}
 	return true
-}
-
-// eachContender visits some of rows [start, end), at most a task, of a column of texts
-// or decimals: enough that the least, or the greatest, is among them.
-func (c *call) eachContender(col *column, start, end int, greatest bool, visit func(first int, rows [][]byte) error) (err error) {
-	taskValid, k := c.validity(col, start, end), kernels.OrderKeying(prefixOf(col.Type))
-	for p := c.pieces(start, end, shortcutRows, col, nil); p.next() && err == nil; {
-		var keys []byte
-		kind, hasKeys := kernels.Int64, false
-		if col.class == classText {
-			keys, kind = view.Bytes(c.textKeys(col, p.start, p.end, k)), kernels.Uint64
-			hasKeys = len(keys) > 0
-		} else {
-			keys, hasKeys = c.words(col, p.start, p.end, 0)
-		}
-		if !hasKeys {
-			err = c.eachRows(col, p.start, p.end, visit)
-			continue
-		}
-		tied := c.extremeKeys(keys, bitRange(taskValid, p.start-start, p.end-start), kind, greatest)
-		if len(tied) > 0 && (col.class != classText || k.IsWhole(view.As[uint64](keys)[tied[0]])) {
-			err = c.eachRows(col, p.start+int(tied[0]), p.start+int(tied[0])+1, visit)
-			continue
-		}
-		for picks := range slices.Chunk(tied, rowsAtOnce) {
-			err = cmp.Or(err, visit(p.start, c.pickedTexts(0, col, p.start, picks)))
-		}
-	}
-	return err
-}
-
-// extremeKeys returns the valid rows of a piece that have the least, or the greatest, of its 64-bit keys.
-func (c *call) extremeKeys(keys, valid []byte, kind kernels.Kind, greatest bool) []uint32 {
-	k, rows := &byKind[kind], len(keys)/8
-	first := k.firstNumber(keys, valid)
-	if first < 0 {
-		return nil
-	}
-	ties, best := c.scratch(kernels.BitmapBytes(rows)), k.extreme(greatest).pick(c)(k.load(keys, first), keys, valid)
-	c.compareValues(ties, Equal, kind, keys, c.repeated(best, 8), rows)
-	return c.setRows(c.both(ties, valid), rows)
 }

@@ -48,11 +48,7 @@ type castTo struct {
 	options dispatch.CastOptions
 }
 
-func invalid(format string, args ...any) error {
-	return fmt.Errorf("%w: %w", arrow.ErrInvalid, fmt.Errorf(format, args...))
-}
-
-var errTooLong = invalid("an expression has more than %d terms", MaxTerms)
+var errTooLong = data.Invalid("an expression has more than %d terms", MaxTerms)
 
 func (e Expr) of(args ...Expr) Expr {
 	e.args, e.terms = args, 1
@@ -71,7 +67,7 @@ func (e Expr) of(args ...Expr) Expr {
 // Err returns why an expression could not be built or parsed. A pipeline that uses it fails with the same.
 func (e Expr) Err() error {
 	if e.kind == 0 && e.err == nil {
-		return invalid("an expression is empty")
+		return data.Invalid("an expression is empty")
 	}
 	return e.err
 }

@@ -12,6 +12,8 @@ import (
 	"math"
 	"strconv"
 	"strings"
+
+	"github.com/volley/volley/internal/data"
 )
 
 // MaxText is the most bytes that [Parse] and [ParseList] take.
@@ -25,7 +27,7 @@ const MaxText = 1 << 20
 func Parse(text string) Expr {
 	exprs := ParseList(text)
 	if len(exprs) != 1 {
-		return Expr{err: invalid("%s is %d expressions, not one", quoted(text), len(exprs))}
+		return Expr{err: data.Invalid("%s is %d expressions, not one", quoted(text), len(exprs))}
 	}
 	return exprs[0]
 }
@@ -56,7 +58,7 @@ func quoted(text string) string {
 
 func parseList(text string) ([]Expr, error) {
 	if len(text) > MaxText {
-		return nil, invalid("the text is longer than %d bytes", MaxText)
+		return nil, data.Invalid("the text is longer than %d bytes", MaxText)
 	}
 	source, hint, err := tidy(text)
 	if err != nil {
@@ -67,13 +69,13 @@ func parseList(text string) ([]Expr, error) {
 	if faults, ok := errors.AsType[scanner.ErrorList](err); ok {
 		at := faults[0].Pos.Offset - len(opening)
 		if at >= len(strings.TrimRight(source, " ")) {
-			return nil, invalid("%s", cmp.Or(hint, "the expression is incomplete"))
+			return nil, data.Invalid("%s", cmp.Or(hint, "the expression is incomplete"))
 		}
-		return nil, invalid("%s", cmp.Or(hint, "unexpected "+quoted(source[max(at, 0):])))
+		return nil, data.Invalid("%s", cmp.Or(hint, "unexpected "+quoted(source[max(at, 0):])))
 	}
 	list, ok := tree.(*ast.CompositeLit)
 	if !ok || int(list.Lbrace-list.Pos()) != len(opening)-1 {
-		return nil, invalid("the braces do not match")
+		return nil, data.Invalid("the braces do not match")
 	}
 	exprs := mapped(list.Elts, convertNamed)
 	for _, e := range exprs {
@@ -111,15 +113,15 @@ func tidy(text string) (source, hint string, err error) {
 			}
 			continue
 		case tok == token.COMMENT:
-			return "", "", invalid("an expression has no comments; divide with /")
+			return "", "", data.Invalid("an expression has no comments; divide with /")
 		case tok == token.CHAR:
-			return "", "", invalid(`write text in double quotes: "text", not 'text'`)
+			return "", "", data.Invalid(`write text in double quotes: "text", not 'text'`)
 		case tok == token.INT:
 			for i := 0; i+1 < len(word) && word[i] == '0' && (word[i+1] == '_' || word[i+1]-'0' < 10) || i > 0 && i < len(word) && word[i] == '_'; i++ {
 				tidied[at+i] = ' '
 			}
 		case tok.IsKeyword():
-			return "", "", invalid("%s is a keyword of Go: write col(%q) for the column", word, word)
+			return "", "", data.Invalid("%s is a keyword of Go: write col(%q) for the column", word, word)
 		case tok == token.IDENT && (follows || strings.EqualFold(word, "not")):
 			hint = cmp.Or(hint, hints[strings.ToLower(word)], "a column whose name has spaces is written col(\"its name\")")
 		case tok.IsOperator():
@@ -159,7 +161,7 @@ func convertNamed(tree ast.Expr) Expr {
 	return convert(named.Value).As(name)
 }
 
-func failed(format string, args ...any) Expr { return Expr{err: invalid(format, args...)} }
+func failed(format string, args ...any) Expr { return Expr{err: data.Invalid(format, args...)} }
 
 func stringOf(tree ast.Expr) (string, bool) {
 	literal, ok := tree.(*ast.BasicLit)

@@ -16,6 +16,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/scalar"
 
 	"github.com/volley/volley"
+	"github.com/volley/volley/internal/data"
 	"github.com/volley/volley/kernels"
 	"github.com/volley/volley/kernels/text"
 )
@@ -73,7 +74,7 @@ func convertCall(call *ast.CallExpr) Expr {
 func convertIn(e Expr, members []Expr) Expr {
 	for _, member := range members {
 		if member.kind != literalExpr {
-			return Expr{err: cmp.Or(member.err, invalid("the values of in must be literals, unlike %s", member))}
+			return Expr{err: cmp.Or(member.err, data.Invalid("the values of in must be literals, unlike %s", member))}
 		}
 	}
 	return e.In(mapped(members, func(member Expr) any { return member.value })...)
@@ -123,7 +124,7 @@ func ParseType(name string) (arrow.DataType, error) {
 	if parts := timestampName.FindStringSubmatch(name); parts != nil {
 		dtype := &arrow.TimestampType{Unit: arrow.TimeUnit(slices.Index([]string{"s", "ms", "us", "ns"}, parts[1])), TimeZone: parts[2]}
 		if _, err := dtype.GetZone(); err != nil {
-			return nil, invalid("there is no time zone %q", parts[2])
+			return nil, data.Invalid("there is no time zone %q", parts[2])
 		}
 		return dtype, nil
 	}
@@ -140,11 +141,11 @@ func ParseType(name string) (arrow.DataType, error) {
 			id, most = arrow.DECIMAL256, kernels.MaxDigits
 		}
 		if precision < 1 || precision > most {
-			return nil, invalid("the precision of %s must be from 1 to %d", name, most)
+			return nil, data.Invalid("the precision of %s must be from 1 to %d", name, most)
 		}
 		return arrow.NewDecimalType(id, int32(precision), int32(scale))
 	}
-	return nil, invalid("there is no type %q; types are written as %s, decimal(12, 2) or timestamp[ms, tz=UTC]", name, nearest(name, slices.Sorted(maps.Keys(typesByName))))
+	return nil, data.Invalid("there is no type %q; types are written as %s, decimal(12, 2) or timestamp[ms, tz=UTC]", name, nearest(name, slices.Sorted(maps.Keys(typesByName))))
 }
 
 // A spelled literal prints as the call that made it.

@@ -9,6 +9,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/volley/volley/dispatch"
+	"github.com/volley/volley/internal/data"
 	"github.com/volley/volley/internal/program"
 	"github.com/volley/volley/kernels"
 )
@@ -39,13 +40,13 @@ func stateType(sum arrow.DataType) arrow.DataType {
 func (pl *planner) partial() error {
 	a := pl.aggregation
 	if a == nil {
-		return invalid("it must come straight after Merge, or after an Aggregate of plain calls such as sum(x)")
+		return data.Invalid("it must come straight after Merge, or after an Aggregate of plain calls such as sum(x)")
 	}
 	p, results, functions := a.program, a.program.Results, a.functions
 	pl.aggregation, p.Results, a.out, a.stages = nil, nil, a.out[:len(p.Keys)], append(a.stages, "partial")
 	for _, key := range a.out {
 		if stateName.MatchString(key.Name) {
-			return invalid("the key %q is named like the state of an aggregate", key.Name)
+			return data.Invalid("the key %q is named like the state of an aggregate", key.Name)
 		}
 	}
 	for i, r := range results {
@@ -84,7 +85,7 @@ func (pl *planner) merge() error {
 		keys = len(fields)
 	}
 	if len(fields) == 0 {
-		return invalid("there are no columns")
+		return data.Invalid("there are no columns")
 	}
 	a, s, err := pl.startAggregation("merge", mapped(fields[:keys], func(f arrow.Field) Expr { return Col(f.Name) }))
 	if err != nil {
@@ -106,16 +107,16 @@ func (a *aggregation) mergeState(fields []arrow.Field, nodes []*program.Node) (u
 	parts := stateName.FindStringSubmatch(fields[0].Name)
 	switch {
 	case parts == nil:
-		return 0, invalid("it follows the state of an aggregate, but is not one")
+		return 0, data.Invalid("it follows the state of an aggregate, but is not one")
 	case parts[2] != strconv.Itoa(PartialFormat):
-		return 0, invalid("it is in format %s, and this version of Volley reads format %d", parts[2], PartialFormat)
+		return 0, data.Invalid("it is in format %s, and this version of Volley reads format %d", parts[2], PartialFormat)
 	}
 	role, state := parts[3], fields[0].Type
 	fold, known := folds[role]
 	r, fits := program.Result{Name: parts[1], Divisor: -1, Type: state}, true
 	switch used = 1; {
 	case !known:
-		return 0, invalid("%s is not an aggregate", role)
+		return 0, data.Invalid("%s is not an aggregate", role)
 	case role == "count":
 		r.Form, fits = program.Tally, state.ID() == arrow.INT64
 	case role == "sum":
@@ -126,7 +127,7 @@ func (a *aggregation) mergeState(fields []arrow.Field, nodes []*program.Node) (u
 		fits = sum != nil && (arrow.TypeEqual(sum, r.Type) || r.Type.ID() == arrow.DECIMAL128) && arrow.TypeEqual(state, stateType(r.Type))
 	case role == "mean":
 		if len(fields) < 2 || fields[1].Name != nameOfState(r.Name, "rows") || fields[1].Type.ID() != arrow.INT64 {
-			return 0, invalid("the int64 column of its rows does not follow it")
+			return 0, data.Invalid("the int64 column of its rows does not follow it")
 		}
 		r.Form, r.Type, r.Divisor, used = program.Mean, arrow.PrimitiveTypes.Float64, a.measure(program.Add, nodes[1]), 2
 		fits = state.ID() == arrow.FLOAT64 || arrow.IsDecimal(state.ID())

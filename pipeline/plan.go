@@ -10,6 +10,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/volley/volley/dispatch"
+	"github.com/volley/volley/internal/data"
 	"github.com/volley/volley/internal/program"
 )
 
@@ -71,11 +72,11 @@ type planner struct {
 func (p *Pipeline) plan() (*plan, error) {
 	switch {
 	case p.source == nil:
-		return nil, invalid("a pipeline starts with From")
+		return nil, data.Invalid("a pipeline starts with From")
 	case p.source.err != nil:
 		return nil, p.source.err
 	case p.memoryLimit <= 0:
-		return nil, invalid("the memory limit must be positive, not %d", p.memoryLimit)
+		return nil, data.Invalid("the memory limit must be positive, not %d", p.memoryLimit)
 	}
 	pl := &planner{metadata: p.source.schema.Metadata()}
 	if doubter, ok := p.source.data.(interface{ Doubt(int) error }); ok {
@@ -202,7 +203,7 @@ func checkNames(exprs []Expr) error {
 			return err
 		}
 		if taken[e.Name()] {
-			return invalid("two columns would be named %q", e.Name())
+			return data.Invalid("two columns would be named %q", e.Name())
 		}
 		taken[e.Name()] = true
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/volley/volley/dispatch"
+	"github.com/volley/volley/internal/data"
 	"github.com/volley/volley/internal/program"
 )
 
@@ -93,7 +94,7 @@ func (pl *planner) aggregate(keys, exprs []Expr) error {
 	if len(keys) > 0 {
 		stage = "group by " + formatList(keys) + "; " + stage
 	} else if len(exprs) == 0 {
-		return invalid("there is neither a key nor an aggregate")
+		return data.Invalid("there is neither a key nor an aggregate")
 	}
 	if err := checkNames(slices.Concat(keys, exprs)); err != nil {
 		return err
@@ -133,7 +134,7 @@ func (pl *planner) aggregateThenProject(a *aggregation, s *scope, keys, exprs []
 			return Col(name)
 		case e.kind == columnExpr && !slices.Contains(keyNames, e.name):
 			if _, err = s.place(e.name); err == nil {
-				err = invalid("%s is not a key, so it must be inside an aggregate such as sum(%s)", e, e)
+				err = data.Invalid("%s is not a key, so it must be inside an aggregate such as sum(%s)", e, e)
 			}
 		default:
 			e.args = mapped(e.args, outside)

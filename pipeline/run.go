@@ -147,18 +147,7 @@ func (r *run) recordOf(schema *arrow.Schema, b program.Batch) (arrow.RecordBatch
 		return nil, err
 	}
 	defer counted.Release()
-	return array.NewRecordBatch(schema, columnsAs[arrow.Array](counted), int64(b.Rows)), nil
-}
-
-func columnsAs[T any](b program.Batch) []T {
-	return mapped(b.Columns, func(col data.Column) T { return col.(T) })
-}
-
-func releaseAll[T data.Data](held *[]T) {
-	for _, d := range *held {
-		d.Release()
-	}
-	*held = nil
+	return array.NewRecordBatch(schema, data.AllAs[arrow.Array](counted.Columns), int64(b.Rows)), nil
 }
 
 // tableOf is array.NewTableFromRecords, which forgets the rows if there are no columns.
@@ -180,7 +169,7 @@ func (p *Pipeline) Collect(ctx context.Context) (arrow.Table, error) {
 		return nil, named(err)
 	}
 	var batches []arrow.RecordBatch
-	defer releaseAll(&batches)
+	defer data.ReleaseAll(&batches)
 	if err := r.execute(func(b program.Batch) error {
 		batch, err := r.recordOf(r.schema, b)
 		if err == nil {
@@ -202,13 +191,13 @@ func (p *Pipeline) CollectOnGPU(ctx context.Context) (batches []*gpu.Batch, err 
 		return nil, named(err)
 	}
 	if err := r.execute(func(b program.Batch) error {
-		batch, err := gpu.NewBatch(r.schema, columnsAs[*gpu.Array](b), b.Rows)
+		batch, err := gpu.NewBatch(r.schema, data.AllAs[*gpu.Array](b.Columns), b.Rows)
 		if err == nil {
 			batches = append(batches, batch)
 		}
 		return err
 	}); err != nil {
-		releaseAll(&batches)
+		data.ReleaseAll(&batches)
 		return nil, named(err)
 	}
 	return batches, nil

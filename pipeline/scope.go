@@ -55,11 +55,11 @@ func (s *scope) define(fields []arrow.Field, nodes []*program.Node) {
 func (s *scope) place(name string) (int, error) {
 	switch place, ok := s.places[name]; {
 	case !ok && len(s.fields) == 0:
-		return 0, invalid("there is no column %q, nor any other", name)
+		return 0, data.Invalid("there is no column %q, nor any other", name)
 	case !ok:
-		return 0, invalid("there is no column %q; did you mean %q?", name, nearest(name, mapped(s.fields, func(f arrow.Field) string { return f.Name })))
+		return 0, data.Invalid("there is no column %q; did you mean %q?", name, nearest(name, mapped(s.fields, func(f arrow.Field) string { return f.Name })))
 	case place < 0:
-		return 0, invalid("several columns are named %q", name)
+		return 0, data.Invalid("several columns are named %q", name)
 	default:
 		return place, nil
 	}
@@ -141,7 +141,7 @@ func (s *scope) node(e Expr, guard *program.Guard) (*program.Node, error) {
 		n.Op, n.Detail = program.Literal, operandOf(e.value)
 		return s.intern(n, identityOf(e.value, n)), nil
 	case e.kind == aggregateExpr:
-		return nil, invalid("%s is an aggregate, which belongs in Aggregate, and not inside another", e)
+		return nil, data.Invalid("%s is an aggregate, which belongs in Aggregate, and not inside another", e)
 	case e.kind == isNullExpr:
 		n.Op = program.IsNull
 	case e.kind == inExpr:

@@ -54,7 +54,7 @@ func (src *source) read(r *run, s *step, _ stream) stream {
 			return src.scan(r, s, d, emit)
 		case array.RecordReader:
 			if src.started.Swap(true) {
-				return invalid("the source is a reader that an earlier run has read")
+				return data.Invalid("the source is a reader that an earlier run has read")
 			}
 			return readStream(r, s, d, s.out, s.gives, emit)
 		}
@@ -65,7 +65,7 @@ func (src *source) read(r *run, s *step, _ stream) stream {
 func emitResident(batches gpu.Batches, wanted []int, emit func(program.Batch) error) error {
 	for _, batch := range batches {
 		if !batch.Schema().Equal(batches.Schema()) {
-			return invalid("the batches on the GPU have different schemas")
+			return data.Invalid("the batches on the GPU have different schemas")
 		}
 		b := program.Batch{Rows: int(batch.NumRows())}
 		for _, number := range wanted {
@@ -74,7 +74,7 @@ func emitResident(batches gpu.Batches, wanted []int, emit func(program.Batch) er
 				return err
 			}
 			if col.Device() != batches[0].Column(0).Device() {
-				return invalid("the batches are on different GPUs")
+				return data.Invalid("the batches are on different GPUs")
 			}
 			b.Columns = append(b.Columns, col)
 		}
@@ -106,7 +106,7 @@ func emitColumns(r *run, d data.Data, fields []arrow.Field, wanted []int, emit f
 	case err != nil:
 		return err
 	case schema.NumFields() != len(fields):
-		return invalid("a batch has %d columns, not %d", schema.NumFields(), len(fields))
+		return data.Invalid("a batch has %d columns, not %d", schema.NumFields(), len(fields))
 	}
 	columns := make([]data.Host, len(wanted))
 	for i, number := range wanted {

@@ -29,7 +29,7 @@ func readWhile(in stream, visit func(program.Batch) (more bool, err error)) erro
 
 func (pl *planner) limit(rows int64) error {
 	if rows < 0 {
-		return invalid("%d is negative", rows)
+		return data.Invalid("%d is negative", rows)
 	}
 	pl.add(limitStep, []string{fmt.Sprint("limit ", rows)}, func(_ *run, _ *step, in stream) stream {
 		return func(emit func(program.Batch) error) error {
@@ -49,7 +49,7 @@ func (pl *planner) limit(rows int64) error {
 
 func (pl *planner) mapBatches(schema *arrow.Schema, f MapFunc) error {
 	if f == nil {
-		return invalid("the function is nil")
+		return data.Invalid("the function is nil")
 	}
 	given := arrow.NewSchema(pl.fields(), &pl.metadata)
 	s := pl.add(mapStep, []string{"map"}, func(r *run, s *step, in stream) stream {

@@ -49,7 +49,7 @@ type taker struct {
 func (t *taker) onGPU(in stream, indices volley.Column, emit func(program.Batch) error) error {
 	take := func(b program.Batch) error {
 		started := time.Now()
-		batch, err := gpu.NewBatch(t.schema, columnsAs[*gpu.Array](b), b.Rows)
+		batch, err := gpu.NewBatch(t.schema, data.AllAs[*gpu.Array](b.Columns), b.Rows)
 		if err != nil {
 			return err
 		}
@@ -65,7 +65,7 @@ func (t *taker) onGPU(in stream, indices volley.Column, emit func(program.Batch)
 	isEmpty := true
 	err := in(func(b program.Batch) error {
 		if !isEmpty {
-			return invalid("take: on a GPU, its input is limited to %d rows", dispatch.MaxGPURows)
+			return data.Invalid("take: on a GPU, its input is limited to %d rows", dispatch.MaxGPURows)
 		}
 		isEmpty = false
 		return take(b)
@@ -98,10 +98,10 @@ func (t *taker) onHost(in stream, indices volley.Column, emit func(program.Batch
 		return t.inPassing(in, indices, emit)
 	}
 	var held []arrow.RecordBatch
-	defer releaseAll(&held)
+	defer data.ReleaseAll(&held)
 	passed := uint64(0)
 	if err := readWhile(in, func(b program.Batch) (bool, error) {
-		held, passed = append(held, array.NewRecordBatch(t.schema, columnsAs[arrow.Array](b), int64(b.Rows))), passed+uint64(b.Rows)
+		held, passed = append(held, array.NewRecordBatch(t.schema, data.AllAs[arrow.Array](b.Columns), int64(b.Rows))), passed+uint64(b.Rows)
 		return passed <= last, nil
 	}); err != nil {
 		return err
@@ -138,7 +138,7 @@ func (t *taker) inPassing(in stream, indices volley.Column, emit func(program.Ba
 	}
 	order, done, passed := group.Order(wanted), 0, int64(0)
 	var kept []arrow.RecordBatch
-	defer releaseAll(&kept)
+	defer data.ReleaseAll(&kept)
 	if len(order) > 0 {
 		err = readWhile(in, func(b program.Batch) (bool, error) {
 			var rows []int64
@@ -149,7 +149,7 @@ func (t *taker) inPassing(in stream, indices volley.Column, emit func(program.Ba
 				return true, nil
 			}
 			defer t.step.since(time.Now())
-			batch := array.NewRecordBatch(t.schema, columnsAs[arrow.Array](b), int64(b.Rows))
+			batch := array.NewRecordBatch(t.schema, data.AllAs[arrow.Array](b.Columns), int64(b.Rows))
 			defer batch.Release()
 			taken, err := volley.Take(t.run.cpuCtx, batch, int64Array(rows, nil))
 			if err == nil {

@@ -27,7 +27,7 @@ func upload(r *run, s *step, in stream) stream {
 		}
 		return c.run(func(emit func(program.Batch) error) error {
 			l := &loader{run: r, step: s, emit: emit, most: float64(min(loadBytes, r.pipeline.memoryLimit/4))}
-			defer releaseAll(&l.waiting)
+			defer data.ReleaseAll(&l.waiting)
 			if err := in(l.add); err != nil {
 				return err
 			}
@@ -50,7 +50,7 @@ type loader struct {
 
 func (l *loader) add(b program.Batch) error {
 	perRow, isNewDictionary := 0.25, false
-	for i, col := range columnsAs[arrow.Array](b) {
+	for i, col := range data.AllAs[arrow.Array](b.Columns) {
 		perRow += device.BytesPerRow(col.Data())
 		isNewDictionary = isNewDictionary || len(l.waiting) > 0 && !sameDictionaries(col.Data(), l.waiting[0].Columns[i].(arrow.Array).Data())
 	}
@@ -95,7 +95,7 @@ func (l *loader) send() error {
 		a, err := device.Do(l.run.ctx, l.run.device, func(w *device.Work) (*device.Array, error) { return w.Upload(&col) })
 		return (*gpu.Array)(a), err
 	})
-	releaseAll(&l.waiting)
+	data.ReleaseAll(&l.waiting)
 	l.sent, l.rows, l.bytes = l.sent+l.bytes, 0, 0
 	l.step.since(started)
 	return handOn(l.emit, load, err)

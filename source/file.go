@@ -16,6 +16,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/volley/volley/internal/csvfile"
+	"github.com/volley/volley/internal/data"
 	"github.com/volley/volley/internal/ipcfile"
 	"github.com/volley/volley/internal/mapping"
 	"github.com/volley/volley/internal/parquetfile"
@@ -52,7 +53,7 @@ type file struct {
 // start with . or _, which Spark and others write beside their data.
 func (o Options) list(paths []string) (files []*file, err error) {
 	if len(paths) == 0 {
-		return nil, scan.Invalid("no file is named")
+		return nil, data.Invalid("no file is named")
 	}
 	for _, root := range paths {
 		if root == "-" && o.Stdin != nil {
@@ -64,7 +65,7 @@ func (o Options) list(paths []string) (files []*file, err error) {
 			return nil, err
 		}
 		if len(files) == before {
-			return nil, fmt.Errorf("%s: %w", root, scan.Invalid("the folder has no files"))
+			return nil, fmt.Errorf("%s: %w", root, data.Invalid("the folder has no files"))
 		}
 	}
 	return files, nil
@@ -76,7 +77,7 @@ func appendFiles(files []*file, path string, within []fs.FileInfo) ([]*file, err
 	case err != nil:
 		return nil, err
 	case slices.ContainsFunc(within, func(folder fs.FileInfo) bool { return os.SameFile(folder, info) }):
-		return nil, fmt.Errorf("%s: %w", path, scan.Invalid("it links to a folder that holds it"))
+		return nil, fmt.Errorf("%s: %w", path, data.Invalid("it links to a folder that holds it"))
 	case !info.IsDir():
 		return append(files, &file{name: path}), nil
 	}
@@ -100,7 +101,7 @@ func formatOf(start []byte) (Format, error) {
 	case parquetfile.IsParquet(start):
 		return Parquet, nil
 	case bytes.HasPrefix(start, []byte("FEA1\x00")):
-		return "", scan.Invalid("it is Feather v1; save it again as Feather v2, which is the Arrow file format")
+		return "", data.Invalid("it is Feather v1; save it again as Feather v2, which is the Arrow file format")
 	case len(start) < 8 && len(start) >= 3 && bytes.HasPrefix([]byte("ARROW1\x00\x00"), start):
 		return "", scan.ErrTruncated
 	}
@@ -151,7 +152,7 @@ func (f *file) open(s *Source) (*openFile, error) {
 		if waiting := f.waiting.Swap(nil); waiting != nil {
 			return waiting, nil
 		}
-		return nil, f.blame(scan.Invalid("it can be read only once"))
+		return nil, f.blame(data.Invalid("it can be read only once"))
 	}
 	o := new(openFile)
 	if err := scan.Decoding(func() error { return f.openInto(o, s) }); err != nil {

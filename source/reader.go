@@ -15,6 +15,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/compute/exec"
 
 	"github.com/volley/volley/dispatch"
+	"github.com/volley/volley/internal/data"
 	"github.com/volley/volley/internal/mapping"
 	"github.com/volley/volley/internal/scan"
 )
@@ -93,7 +94,7 @@ func (r *reader) walk(request scan.Request, read scanFunc) {
 
 func (r *reader) walkFile(f *file, opened *openFile, request scan.Request, read scanFunc) error {
 	if opened.format != f.format || !opened.schema.Equal(f.schema) {
-		return scan.Invalid("its columns have changed since it was opened")
+		return data.Invalid("its columns have changed since it was opened")
 	}
 	one := &scan.Scan{Ctx: r.ctx, Mem: exec.GetAllocator(r.ctx)}
 	for _, column := range request.Columns {

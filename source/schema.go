@@ -9,6 +9,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/volley/volley/internal/csvfile"
+	"github.com/volley/volley/internal/data"
 	"github.com/volley/volley/internal/scan"
 )
 
@@ -91,13 +92,13 @@ func (f *file) findPlaces(first *file) error {
 	for _, field := range first.schema.Fields() {
 		places := unmatched[field.Name]
 		if len(places) == 0 {
-			return scan.Invalid("it lacks the column %q, which %s has", field.Name, first.name)
+			return data.Invalid("it lacks the column %q, which %s has", field.Name, first.name)
 		}
 		f.places, unmatched[field.Name] = append(f.places, places[0]), places[1:]
 	}
 	for _, field := range f.schema.Fields() {
 		if len(unmatched[field.Name]) > 0 {
-			return scan.Invalid("it has a column %q, which %s lacks", field.Name, first.name)
+			return data.Invalid("it has a column %q, which %s lacks", field.Name, first.name)
 		}
 	}
 	return nil
@@ -107,7 +108,7 @@ func (s *Source) inferTypes(ctx context.Context, fields []arrow.Field, evidence 
 	options := &s.options.CSV
 	for name := range options.Types {
 		if !slices.ContainsFunc(fields, func(f arrow.Field) bool { return f.Name == name }) {
-			return s.files[0].blame(scan.Invalid("--type: there is no column %q", name))
+			return s.files[0].blame(data.Invalid("--type: there is no column %q", name))
 		}
 	}
 	var columns []int

@@ -21,6 +21,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"github.com/volley/volley/internal/csvfile"
+	"github.com/volley/volley/internal/data"
 	"github.com/volley/volley/internal/scan"
 	"github.com/volley/volley/pipeline"
 )
@@ -152,12 +153,12 @@ func (s *Source) Reader(ctx context.Context) (array.RecordReader, error) {
 // Scan is Reader for only some columns, and perhaps not the rows that cannot match.
 func (s *Source) Scan(ctx context.Context, request pipeline.Scan) (array.RecordReader, error) {
 	if s.refs.Load() <= 0 {
-		return nil, named(scan.Invalid("the source is closed"))
+		return nil, named(data.Invalid("the source is closed"))
 	}
 	fields := make([]arrow.Field, len(request.Columns))
 	for i, column := range request.Columns {
 		if column < 0 || column >= s.schema.NumFields() || i > 0 && column <= request.Columns[i-1] {
-			return nil, named(scan.Invalid("the columns %v are not ascending numbers below %d", request.Columns, s.schema.NumFields()))
+			return nil, named(data.Invalid("the columns %v are not ascending numbers below %d", request.Columns, s.schema.NumFields()))
 		}
 		fields[i] = s.schema.Field(column)
 	}

@@ -2,6 +2,8 @@ package main
 
 import (
 	"encoding/json"
+	"encoding/xml"
+	"errors"
 	"io"
 	"os"
 	"os/exec"
@@ -124,5 +126,27 @@ func TestBenchComparesSavedRuns(t *testing.T) {
 	}
 	if out, err := execute("bench", "compare", saved(), earlier); err != nil || !strings.Contains(out, "faster   0.33x") {
 		t.Errorf("an improvement gave %v and %q", err, out)
+	}
+}
+
+func TestBenchDrawsASavedRunWithItsTextAsText(t *testing.T) {
+	t.Setenv("VOLLEY_TEST_RUN_MAIN", "1") // for the command that races
+	run, err := execute("bench", "--wide", "--ops", "sum,filter", "--match", "^int8 (keep=50% )?nulls=0", "--rows", "100", "--samples", "1", "--sample-time", "1us", "--format", "json")
+	if err != nil {
+		t.Fatal(err)
+	}
+	saved := write(t, "run.json", strings.ReplaceAll(run, "volley-command", "<script>&"))
+	svg, err := execute("bench", "show", saved, "--format", "svg", "--subject", "<script>&")
+	var picture struct {
+		Texts []string `xml:"g>text"`
+	}
+	if err = errors.Join(err, xml.Unmarshal([]byte(svg), &picture)); err != nil {
+		t.Fatal(err)
+	}
+	if shown := strings.Join(picture.Texts, "\n"); !strings.Contains(shown, "<script>& over the fastest peer") || strings.Count(shown, "wins 0 of 1") != 2 {
+		t.Errorf("the chart says %q", shown)
+	}
+	if _, err := execute("bench", "show", saved, "--subject", "nobody"); err == nil {
+		t.Error("an unknown subject was shown")
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/memory"
 	"github.com/apache/arrow-go/v18/arrow/scalar"
 
+	"github.com/volley/volley"
 	"github.com/volley/volley/internal/sample"
 	"github.com/volley/volley/interop/arrowgo"
 )
@@ -188,6 +189,30 @@ func TestDropInCastsAsArrowGoDoes(t *testing.T) {
 		}
 	}
 	w.served("cast")
+}
+
+func TestDropInOnDecimalsAndSets(t *testing.T) {
+	w := newTwin(t)
+	names := []string{"equal", "less", "greater_equal", "add", "subtract_unchecked", "multiply"}
+	for range sample.Rounds(1500) {
+		rows := 1 + w.Rows(150)
+		types := []arrow.DataType{decimal(5, 2), decimal(18, 0), decimal(19, 4), decimal(38, 2), &arrow.Decimal256Type{Precision: 40, Scale: 3}}
+		dtype := sample.Pick(w.Source, types...)
+		decimals := func(dtype arrow.DataType) compute.Datum {
+			digits := w.array(arrow.PrimitiveTypes.Int8, rows, w.IntN(2) == 0, 0)
+			col, err := volley.Cast(t.Context(), digits, dtype)
+			if err != nil {
+				t.Fatal(err)
+			}
+			return compute.NewDatum(col)
+		}
+		w.agrees(sample.Pick(w.Source, names...), nil, decimals(dtype), decimals(sample.Pick(w.Source, dtype, dtype, sample.Pick(w.Source, types...))))
+
+		dtype = sample.Pick(w.Source, int32Type, int64Type, float64Type, arrow.DataType(arrow.BinaryTypes.String))
+		set := compute.NewDatum(w.array(dtype, w.IntN(6), w.IntN(3) == 0, 11))
+		w.agrees("is_in", &compute.SetOptions{ValueSet: set, NullBehavior: compute.NullMatchingBehavior(w.IntN(4))}, compute.NewDatum(w.array(dtype, rows, w.IntN(2) == 0, 11)))
+	}
+	w.served(append(names, "is_in")...)
 }
 
 func TestDropInComputesAsArrowGoDoes(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 	"sync"
 
 	"github.com/volley/volley/dispatch"
-	"github.com/volley/volley/internal/scan"
+	"github.com/volley/volley/internal/data"
 	"github.com/volley/volley/internal/view"
 )
 
@@ -77,7 +77,7 @@ func (s *splitter) field() (c cell, more bool, err error) {
 	after := start
 	if start < len(text) && text[start] == '"' {
 		if after, c.hasDoubled = closingQuote(text, start); after < 0 {
-			return c, false, scan.Invalid("line %d: a quote is never closed", s.lineOf(start))
+			return c, false, data.Invalid("line %d: a quote is never closed", s.lineOf(start))
 		}
 		c.start, c.end, c.isQuoted, after = int32(start+1), int32(after), true, after+1
 	}
@@ -89,7 +89,7 @@ func (s *splitter) field() (c cell, more bool, err error) {
 	if !c.isQuoted {
 		c.start, c.end = int32(start), int32(end)
 	} else if end > after {
-		return c, false, scan.Invalid(`line %d: text follows a closing quote; a quote inside quotes is written ""`, s.lineOf(after))
+		return c, false, data.Invalid(`line %d: text follows a closing quote; a quote inside quotes is written ""`, s.lineOf(after))
 	}
 	s.at = stop + 1
 	return c, stop < len(text) && text[stop] == s.delimiter, nil
@@ -155,7 +155,7 @@ func (s *splitter) split(count int, wanted []int) (columns [][]cell, rows int, e
 				return columns, rows, err
 			}
 			if len(cells) < count || slices.ContainsFunc(cells[count:], func(c cell) bool { return c.start < c.end }) {
-				return nil, 0, scan.Invalid("line %d has %d fields, but the header has %d; text that holds %q needs quotes, and --footer-lines skips notes at the end",
+				return nil, 0, data.Invalid("line %d has %d fields, but the header has %d; text that holds %q needs quotes, and --footer-lines skips notes at the end",
 					s.lineOf(int(cells[0].start)), len(cells), count, s.delimiter)
 			}
 		}

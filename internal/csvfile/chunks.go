@@ -7,8 +7,8 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
+	"github.com/volley/volley/internal/data"
 	"github.com/volley/volley/internal/pool"
-	"github.com/volley/volley/internal/scan"
 )
 
 const (
@@ -88,7 +88,7 @@ func (c *chunker) next() (*chunk, error) {
 		}
 		buffer.Release()
 	}
-	return nil, scan.Invalid("line %d: a record is longer than %d bytes; is a quote not closed?", c.line, MaxRecordBytes)
+	return nil, data.Invalid("line %d: a record is longer than %d bytes; is a quote not closed?", c.line, MaxRecordBytes)
 }
 
 // recordsEnd returns the end of the last whole record.

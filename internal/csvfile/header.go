@@ -15,7 +15,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/volley/volley/internal/scan"
+	"github.com/volley/volley/internal/data"
 )
 
 // A File is a CSV file whose header has been read. Its rows can be read once.
@@ -126,7 +126,7 @@ func usualFields(records []record) (fields, agreeing int) {
 // findDelimiter takes the one that cuts the most records into the same number of fields.
 func (f *File) findDelimiter(start []byte) error {
 	if trimmed := bytes.TrimLeft(start, " \t\r\n"); bytes.IndexByte(start[:lineEnd(start)], 0) >= 0 || jsonStart.Match(trimmed) {
-		return scan.Invalid("it is not Arrow, Parquet or CSV; a compressed file, a spreadsheet or JSON must be converted first")
+		return data.Invalid("it is not Arrow, Parquet or CSV; a compressed file, a spreadsheet or JSON must be converted first")
 	}
 	if f.chunks.delimiter != 0 {
 		return nil
@@ -142,7 +142,7 @@ func (f *File) findDelimiter(start []byte) error {
 		}
 	}
 	if f.chunks.delimiter = best; rival != 0 {
-		return scan.Invalid("both %q and %q could separate its fields; say which with --delimiter", best, rival)
+		return data.Invalid("both %q and %q could separate its fields; say which with --delimiter", best, rival)
 	}
 	return nil
 }
@@ -152,7 +152,7 @@ var jsonStart = regexp.MustCompile(`^(\[\s*)?\{\s*"`)
 func (f *File) readHeader() error {
 	records, err := firstRecords(f.first, f.chunks.delimiter)
 	if len(records) == 0 {
-		return cmp.Or(err, scan.Invalid("it is empty"))
+		return cmp.Or(err, data.Invalid("it is empty"))
 	}
 	header := records[0]
 	if f.options.NoHeader {
@@ -181,7 +181,7 @@ func (f *File) readHeader() error {
 }
 
 func notUTF8(line int64) error {
-	return scan.Invalid("line %d is not UTF-8; save the file as UTF-8", line)
+	return data.Invalid("line %d is not UTF-8; save the file as UTF-8", line)
 }
 
 // checkHeader refuses a first record that looks more like a title, or like data.
@@ -198,7 +198,7 @@ func (f *File) checkHeader(records []record) error {
 		}
 	}
 	if numbers == header.filled() || fractions > 0 {
-		return scan.Invalid("line %d looks like data, not names; pass --no-header, or --header-line %d if it is the header", header.line, header.line)
+		return data.Invalid("line %d looks like data, not names; pass --no-header, or --header-line %d if it is the header", header.line, header.line)
 	}
 	// A first column without a name is how pandas and R write their row numbers.
 	if unnamed := fields - header.filled(); unnamed <= 0 || unnamed == 1 && header.fields[0] == "" {
@@ -208,7 +208,7 @@ func (f *File) checkHeader(records []record) error {
 	if fullest.filled() <= header.filled() {
 		return nil
 	}
-	return scan.Invalid("line %d has %d name(s), but line %d has %d fields separated by %q; if a title is above the header, pass --header-line %d, and otherwise --header-line %d or --delimiter",
+	return data.Invalid("line %d has %d name(s), but line %d has %d fields separated by %q; if a title is above the header, pass --header-line %d, and otherwise --header-line %d or --delimiter",
 		header.line, header.filled(), fullest.line, fullest.filled(), f.chunks.delimiter, fullest.line, header.line)
 }
 
@@ -232,13 +232,13 @@ func (f *File) withoutFooter(c chunk) (*chunk, error) {
 	}
 	if f.options.FooterLines == nil {
 		if at := lastLine(); totalLabel.Match(c.text[at:]) && !totalLabel.Match(bytes.TrimLeft(c.text[:at], "\r\n")) {
-			return nil, scan.Invalid("line %d looks like a row of totals; pass --footer-lines 1 to skip it, or --footer-lines 0 to keep it", c.lineOf(at))
+			return nil, data.Invalid("line %d looks like a row of totals; pass --footer-lines 1 to skip it, or --footer-lines 0 to keep it", c.lineOf(at))
 		}
 		return &c, nil
 	}
 	for range *f.options.FooterLines {
 		if len(c.text) == 0 && c.line > f.firstLine {
-			return nil, scan.Invalid("--footer-lines: the footer is longer than %d bytes", tailBytes)
+			return nil, data.Invalid("--footer-lines: the footer is longer than %d bytes", tailBytes)
 		}
 		c.text = c.text[:lastLine()]
 	}

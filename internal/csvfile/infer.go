@@ -11,6 +11,7 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 
+	"github.com/volley/volley/internal/data"
 	"github.com/volley/volley/internal/scan"
 	"github.com/volley/volley/kernels/text"
 )
@@ -160,7 +161,7 @@ func (e *Evidence) Doubt(name string) error {
 		return nil
 	}
 	cure = cmp.Or(strings.ReplaceAll(cure, "NAME", name), "pass --null "+strconv.Quote(e.odd.cell)+" if that means no value")
-	return scan.Invalid("%s: column %q is text, since line %d has %q; %s, or pass --type %s=string if it is meant as text",
+	return data.Invalid("%s: column %q is text, since line %d has %q; %s, or pass --type %s=string if it is meant as text",
 		e.odd.file, name, e.odd.line, e.odd.cell, cure, name)
 }
 

@@ -8,7 +8,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/volley/volley/dispatch"
-	"github.com/volley/volley/internal/scan"
+	"github.com/volley/volley/internal/data"
 )
 
 // Options settle what a CSV file leaves open. With the zero value, what is not plain
@@ -50,17 +50,17 @@ const MaxFooterLines = 100
 func (o *Options) Check() error {
 	switch {
 	case o.Delimiter > 127 || strings.IndexByte("\"\r\n", o.Delimiter) >= 0:
-		return scan.Invalid("--delimiter: %q cannot separate fields", o.Delimiter)
+		return data.Invalid("--delimiter: %q cannot separate fields", o.Delimiter)
 	case o.HeaderLine < 0:
-		return scan.Invalid("--header-line: lines count from 1")
+		return data.Invalid("--header-line: lines count from 1")
 	case o.FooterLines != nil && (*o.FooterLines < 0 || *o.FooterLines > MaxFooterLines):
-		return scan.Invalid("--footer-lines must be from 0 to %d", MaxFooterLines)
+		return data.Invalid("--footer-lines must be from 0 to %d", MaxFooterLines)
 	case o.Thousands == "," && o.DecimalComma, o.Thousands == "." && !o.DecimalComma, strings.ContainsAny(o.Thousands, "0123456789+-eE"):
-		return scan.Invalid("--thousands: %q is a part of numbers; a point needs --decimal-comma", o.Thousands)
+		return data.Invalid("--thousands: %q is a part of numbers; a point needs --decimal-comma", o.Thousands)
 	}
 	for name, dtype := range o.Types {
 		if !dispatch.CanCast(arrow.BinaryTypes.String, dtype) {
-			return scan.Invalid("--type: the text of %q cannot be read as %v", name, dtype)
+			return data.Invalid("--type: the text of %q cannot be read as %v", name, dtype)
 		}
 	}
 	return nil

@@ -17,3 +17,20 @@ type Column interface {
 	Len() int
 	NullN() int
 }
+
+// AllAs asserts that each item is a T.
+func AllAs[T any, Item Data](items []Item) []T {
+	all := make([]T, len(items))
+	for i, item := range items {
+		all[i] = any(item).(T)
+	}
+	return all
+}
+
+// ReleaseAll releases the items and forgets them. It takes a pointer so that it can be deferred.
+func ReleaseAll[Item Data](items *[]Item) {
+	for _, item := range *items {
+		item.Release()
+	}
+	*items = nil
+}

@@ -12,51 +12,6 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/memory"
 )
 
-// A Layout is how a column's values are stored.
-type Layout uint8
-
-// The layouts.
-const (
-	LayoutOther Layout = iota
-	LayoutBits
-	LayoutFixed
-)
-
-// numberWidths saves the commonest calls three dynamic ones.
-var numberWidths = [...]int{
-	arrow.INT8: 1, arrow.UINT8: 1, arrow.INT16: 2, arrow.UINT16: 2, arrow.INT32: 4, arrow.UINT32: 4,
-	arrow.INT64: 8, arrow.UINT64: 8, arrow.FLOAT32: 4, arrow.FLOAT64: 8,
-}
-
-// LayoutOf returns a type's layout and, for LayoutFixed, the bytes in a value.
-func LayoutOf(dtype arrow.DataType) (layout Layout, width int) {
-	if id := uint(dtype.ID()); id < uint(len(numberWidths)) && numberWidths[id] > 0 {
-		return LayoutFixed, numberWidths[id]
-	}
-	fixed, ok := StorageOf(dtype).(arrow.FixedWidthDataType)
-	switch {
-	case !ok || fixed.ID() == arrow.DICTIONARY:
-		return LayoutOther, 0
-	case fixed.ID() == arrow.BOOL:
-		return LayoutBits, 0
-	}
-	return LayoutFixed, fixed.BitWidth() / 8
-}
-
-// StorageOf returns the type whose layout holds dtype's values.
-func StorageOf(dtype arrow.DataType) arrow.DataType {
-	for dtype.ID() == arrow.EXTENSION {
-		dtype = dtype.(arrow.ExtensionType).StorageType()
-	}
-	return dtype
-}
-
-// HasValidityBitmap is false for the layouts whose nulls are recorded elsewhere.
-func HasValidityBitmap(dtype arrow.DataType) bool {
-	id := StorageOf(dtype).ID()
-	return id != arrow.NULL && id != arrow.RUN_END_ENCODED && !arrow.IsUnion(id)
-}
-
 // Host describes a column in host memory whose buffers are known to be long enough.
 type Host struct {
 	Type     arrow.DataType
@@ -301,40 +256,4 @@ func (col *Host) OpenRows(source Column, rows int) error {
 	}
 	col.Nullable = slices.ContainsFunc(col.Chunks, func(ch Chunk) bool { return !ch.Valid.Absent() })
 	return nil
-}
-
-// FieldsOf describes a record batch or a table.
-func FieldsOf(source Data) (schema *arrow.Schema, rows int, columnAt func(int) Column, err error) {
-	var count int
-	if IsNil(source) {
-		return nil, 0, nil, fmt.Errorf("%w: the data is nil", arrow.ErrType)
-	}
-	switch source := source.(type) {
-	case arrow.RecordBatch:
-		schema, rows, count = source.Schema(), int(source.NumRows()), int(source.NumCols())
-		columnAt = func(i int) Column { return source.Column(i) }
-	case arrow.Table:
-		schema, rows, count = source.Schema(), int(source.NumRows()), int(source.NumCols())
-		columnAt = func(i int) Column { return source.Column(i) }
-	default:
-		return nil, 0, nil, fmt.Errorf("%w: %T is not a record batch or a table", arrow.ErrType, source)
-	}
-	if count != schema.NumFields() {
-		return nil, 0, nil, fmt.Errorf("%w: there are %d columns for %d fields", arrow.ErrInvalid, count, schema.NumFields())
-	}
-	return schema, rows, columnAt, nil
-}
-
-// EachField visits the columns of a record batch or a table, and names the column in any error.
-func EachField(source Data, visit func(col Column, rows int) error) (schema *arrow.Schema, rows int, err error) {
-	schema, rows, columnAt, err := FieldsOf(source)
-	if err != nil {
-		return nil, 0, err
-	}
-	for i := range schema.NumFields() {
-		if err := visit(columnAt(i), rows); err != nil {
-			return nil, 0, fmt.Errorf("column %q: %w", schema.Field(i).Name, err)
-		}
-	}
-	return schema, rows, nil
 }

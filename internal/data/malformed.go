@@ -12,7 +12,7 @@ import (
 
 // Malformed returns the error for an array that breaks Arrow's rules.
 func Malformed(dtype arrow.DataType, format string, args ...any) error {
-	return fmt.Errorf("%w: malformed %s array: %s", arrow.ErrInvalid, dtype, fmt.Sprintf(format, args...))
+	return Invalid("malformed %s array: %s", dtype, fmt.Sprintf(format, args...))
 }
 
 // Recovering runs arrow-go's code on an array of a type, and turns its panics into errors.
@@ -69,4 +69,9 @@ func nestsWithin(dtype arrow.DataType, levels int) bool {
 		}
 	}
 	return true
+}
+
+// Invalid returns an error that wraps arrow.ErrInvalid, and whatever the format wraps.
+func Invalid(format string, args ...any) error {
+	return fmt.Errorf("%w: %w", arrow.ErrInvalid, fmt.Errorf(format, args...))
 }

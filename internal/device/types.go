@@ -48,10 +48,8 @@ func IsText(dtype arrow.DataType) bool { return arrow.IsBaseBinary(data.StorageO
 func ValueWidth(dtype arrow.DataType) int {
 	storage := data.StorageOf(dtype)
 	switch {
-	case arrow.IsLargeBinaryLike(storage.ID()):
-		return 8
 	case IsText(storage):
-		return 4
+		return data.OffsetWidth(storage)
 	case storage.ID() == arrow.DICTIONARY:
 		storage = storage.(*arrow.DictionaryType).IndexType
 	}

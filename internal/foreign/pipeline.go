@@ -15,6 +15,7 @@ import (
 
 	"github.com/volley/volley"
 	"github.com/volley/volley/gpu"
+	"github.com/volley/volley/internal/data"
 	"github.com/volley/volley/interop/cabi"
 	"github.com/volley/volley/pipeline"
 )
@@ -65,7 +66,7 @@ func (v *Value) Run(ctx context.Context, stages []Stage, lazy bool) (*Value, err
 		if parts, err := v.load(); err != nil {
 			return nil, err
 		} else if len(parts) > 0 {
-			return runResident(ctx, partsAs[*gpu.Batch](parts), stages)
+			return runResident(ctx, data.AllAs[*gpu.Batch](parts), stages)
 		}
 	}
 	source := &batchReader{stream: v.stream(), schema: schema}

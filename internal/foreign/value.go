@@ -16,6 +16,7 @@ import (
 
 	"github.com/volley/volley"
 	"github.com/volley/volley/gpu"
+	"github.com/volley/volley/internal/data"
 	"github.com/volley/volley/internal/device"
 	"github.com/volley/volley/interop/cabi"
 )
@@ -115,13 +116,7 @@ func (v *Value) Release() {
 		if v.unread != nil {
 			v.unread.Close()
 		}
-		releaseAll(v.parts)
-	}
-}
-
-func releaseAll(parts []volley.Data) {
-	for _, part := range parts {
-		part.Release()
+		data.ReleaseAll(&v.parts)
 	}
 }
 
@@ -175,14 +170,6 @@ func (v *Value) stream() cabi.Stream {
 	}}
 }
 
-func partsAs[T any](parts []volley.Data) []T {
-	typed := make([]T, len(parts))
-	for i, part := range parts {
-		typed[i] = part.(T)
-	}
-	return typed
-}
-
 // whole returns all the rows as one operand, which the caller releases.
 func (v *Value) whole() (volley.Data, error) {
 	parts, err := v.load()
@@ -196,9 +183,9 @@ func (v *Value) whole() (volley.Data, error) {
 		return nil, fmt.Errorf("volley: %w: an operation on %d chunks on a GPU; a pipeline can read them", arrow.ErrNotImplemented, len(parts))
 	}
 	if schema := cabi.BatchSchema(v.field); schema != nil {
-		return array.NewTableFromRecords(schema, partsAs[arrow.RecordBatch](parts)), nil
+		return array.NewTableFromRecords(schema, data.AllAs[arrow.RecordBatch](parts)), nil
 	}
-	return arrow.NewChunked(v.field.Type, partsAs[arrow.Array](parts)), nil
+	return arrow.NewChunked(v.field.Type, data.AllAs[arrow.Array](parts)), nil
 }
 
 // joined is whole, as one array or batch, which takes a copy if there are several.

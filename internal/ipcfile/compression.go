@@ -12,6 +12,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 	"github.com/pierrec/lz4/v4"
 
+	"github.com/volley/volley/internal/data"
 	"github.com/volley/volley/internal/pool"
 	"github.com/volley/volley/internal/scan"
 )
@@ -31,11 +32,11 @@ func (decompress decompressor) buffer(stored *memory.Buffer, mem memory.Allocato
 	case size == 0:
 		return memory.NewBufferBytes(nil), nil
 	case size < 0:
-		return nil, scan.Invalid("a compressed buffer has a negative size")
+		return nil, data.Invalid("a compressed buffer has a negative size")
 	}
 	plain, err := decompress(stored.Bytes()[8:], size, max(trustedBytes, usualRatio*int64(stored.Len())), mem)
 	if err != nil {
-		return nil, scan.Invalid("a buffer does not decompress to its %d bytes: %v", size, err)
+		return nil, data.Invalid("a buffer does not decompress to its %d bytes: %v", size, err)
 	}
 	return plain, nil
 }

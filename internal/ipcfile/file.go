@@ -13,6 +13,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
+	"github.com/volley/volley/internal/data"
 	"github.com/volley/volley/internal/scan"
 )
 
@@ -86,10 +87,10 @@ func (m *message) release() {
 func newMessage(metadata []byte) (*message, error) {
 	m := &message{table: rootOf(metadata)}
 	if m.size = m.int64At(messageBodyBytes); m.size < 0 {
-		return nil, scan.Invalid("a message has a negative length")
+		return nil, data.Invalid("a message has a negative length")
 	}
 	if version := m.int16At(messageVersion); version != version4 && version != version5 {
-		return nil, scan.Invalid("it is in version %d of Arrow's format, and only 4 and 5 can be read", int(version)+1)
+		return nil, data.Invalid("it is in version %d of Arrow's format, and only 4 and 5 can be read", int(version)+1)
 	}
 	return m, nil
 }
@@ -148,11 +149,11 @@ func OpenFile(s Store) (*File, error) {
 		}
 		m, err := s.messageAt(wordAt(lists[0], 0))
 		if lists[0] = lists[0][blockBytes:]; errors.Is(err, io.EOF) || err == nil && m.byteAt(messageKind) != byte(kindBatch+1-len(lists)) {
-			return nil, scan.Invalid("its footer points to something that is not a batch")
+			return nil, data.Invalid("its footer points to something that is not a batch")
 		}
 		if err == nil {
 			if unread -= m.size + int64(len(m.Bytes)); unread < 0 {
-				return nil, scan.Invalid("its batches overlap")
+				return nil, data.Invalid("its batches overlap")
 			}
 		}
 		return m, err
@@ -168,7 +169,7 @@ func OpenStream(s Store) (*File, error) {
 		if err == nil {
 			offset = m.offset + m.size
 		} else if errors.Is(err, io.EOF) && s.Size-offset > 8 {
-			err = scan.Invalid("more follows the end of its stream")
+			err = data.Invalid("more follows the end of its stream")
 		}
 		return m, err
 	}})
@@ -212,7 +213,7 @@ func openStream(f *File) (*File, error) {
 	m, err := f.next(memory.DefaultAllocator)
 	switch {
 	case errors.Is(err, io.EOF) || err == nil && m.byteAt(messageKind) != kindSchema:
-		return nil, scan.Invalid("its stream does not start with a schema")
+		return nil, data.Invalid("its stream does not start with a schema")
 	case err != nil:
 		return nil, err
 	}

@@ -38,12 +38,12 @@ func (l *loader) start(m *message, batch table) error {
 	if batch.has(batchCompression) {
 		codec := int(batch.tableAt(batchCompression).byteAt(0))
 		if codec >= len(decompressors) {
-			return scan.Invalid("it is compressed with neither LZ4 nor zstd")
+			return data.Invalid("it is compressed with neither LZ4 nor zstd")
 		}
 		l.decompress = decompressors[codec]
 	}
 	if l.rows < 0 || l.rows > scan.MaxRows || len(l.nodes) > 0 && wordAt(l.nodes, 0) != l.rows {
-		return scan.Invalid("a batch claims %d rows", l.rows)
+		return data.Invalid("a batch claims %d rows", l.rows)
 	}
 	return nil
 }
@@ -88,7 +88,7 @@ func (l *loader) column(dtype arrow.DataType, ids idTree) (arrow.Array, error) {
 		return nil, err
 	}
 	if int64(d.Len()) != l.rows {
-		return nil, scan.Invalid("it has %d rows, in a batch of %d", d.Len(), l.rows)
+		return nil, data.Invalid("it has %d rows, in a batch of %d", d.Len(), l.rows)
 	}
 	if err := scan.Validate(d); err != nil {
 		return nil, err
@@ -102,7 +102,7 @@ func (l *loader) load(dtype arrow.DataType, ids idTree) (*array.Data, error) {
 	storage := data.StorageOf(dtype)
 	rows, nulls, described := l.next(storage)
 	if rows < 0 || rows > scan.MaxRows || nulls < 0 || nulls > rows {
-		return nil, scan.Invalid("an array claims %d rows and %d nulls", rows, nulls)
+		return nil, data.Invalid("an array claims %d rows and %d nulls", rows, nulls)
 	}
 	var buffers []*memory.Buffer
 	if !data.HasValidityBitmap(storage) {
@@ -136,7 +136,7 @@ func (l *loader) load(dtype arrow.DataType, ids idTree) (*array.Data, error) {
 	if l.held = append(l.held, d); storage.ID() == arrow.DICTIONARY {
 		values := l.known[ids.id]
 		if values == nil || !arrow.TypeEqual(values.DataType(), storage.(*arrow.DictionaryType).ValueType) {
-			return nil, scan.Invalid("two types share a dictionary")
+			return nil, data.Invalid("two types share a dictionary")
 		}
 		d.SetDictionary(values.Data())
 	}
@@ -146,7 +146,7 @@ func (l *loader) load(dtype arrow.DataType, ids idTree) (*array.Data, error) {
 // buffer returns an aligned buffer, which the loader holds. In a big-endian file it can be written to.
 func (l *loader) buffer(offset, length int64) (buffer *memory.Buffer, err error) {
 	if l.unread -= length; offset < 0 || length < 0 || length > l.message.size || offset > l.message.size-length || l.unread < 0 {
-		return nil, scan.Invalid("a buffer is outside its batch")
+		return nil, data.Invalid("a buffer is outside its batch")
 	}
 	if length == 0 {
 		return memory.NewBufferBytes(nil), nil

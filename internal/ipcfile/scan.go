@@ -112,7 +112,7 @@ func (r *reading) add(m *message) error {
 		r.waiting, r.bytes = append(r.waiting, m), r.bytes+m.size
 	default:
 		m.release()
-		return scan.Invalid("it has a message of kind %d among its batches", kind)
+		return data.Invalid("it has a message of kind %d among its batches", kind)
 	}
 	for _, id := range r.order {
 		if err := r.update(id); err != nil {

@@ -8,7 +8,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/memory"
 	flatbuffers "github.com/google/flatbuffers/go"
 
-	"github.com/volley/volley/internal/scan"
+	"github.com/volley/volley/internal/data"
 )
 
 // maxDepth is how deeply a file's types may nest, as in other Arrow libraries.
@@ -69,7 +69,7 @@ func (f *File) readSchema(schema table) error {
 	b.Finish(b.EndObject())
 	reader, err := ipc.NewReaderFromMessageReader(&oneMessage{ipc.NewMessage(memory.NewBufferBytes(b.FinishedBytes()), memory.NewBufferBytes(nil))})
 	if err != nil {
-		return scan.Invalid("%w", err)
+		return data.Invalid("%w", err)
 	}
 	defer reader.Release()
 	metadata := reader.Schema().Metadata()

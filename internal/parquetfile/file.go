@@ -16,6 +16,7 @@ import (
 	"github.com/apache/arrow-go/v18/parquet/metadata"
 	"github.com/apache/arrow-go/v18/parquet/pqarrow"
 
+	"github.com/volley/volley/internal/data"
 	"github.com/volley/volley/internal/scan"
 )
 
@@ -49,7 +50,7 @@ func Open(contents io.ReaderAt, size int64) (_ *File, err error) {
 	}
 	footer, err := file.NewParquetReader(f.contents)
 	if err != nil {
-		return nil, scan.Invalid("%w", err)
+		return nil, data.Invalid("%w", err)
 	}
 	f.metadata = footer.MetaData()
 	if err := checkArrowSchema(f.metadata.KeyValueMetadata()); err != nil {
@@ -61,7 +62,7 @@ func Open(contents io.ReaderAt, size int64) (_ *File, err error) {
 		f.Schema, err = reader.Schema()
 	}
 	if err != nil {
-		return nil, scan.Invalid("%w", err)
+		return nil, data.Invalid("%w", err)
 	}
 	return f, nil
 }
@@ -126,11 +127,11 @@ func addLeaves(leaves map[int]bool, field *pqarrow.SchemaField) map[int]bool {
 
 func (f *File) readGroup(s *scan.Scan, number int, rows int64, emit func([]arrow.Array, int) error) error {
 	if rows < 0 || rows > f.metadata.NumRows || rows > scan.MaxRows {
-		return scan.Invalid("a row group claims %d of its %d rows", rows, f.metadata.NumRows)
+		return data.Invalid("a row group claims %d of its %d rows", rows, f.metadata.NumRows)
 	}
 	reader, err := f.newReader(s.Mem)
 	if err != nil {
-		return scan.Invalid("%w", err)
+		return data.Invalid("%w", err)
 	}
 	columns := make([]*pqarrow.ColumnReader, len(s.Columns))
 	for i, column := range s.Columns {
@@ -162,7 +163,7 @@ func (f *File) readGroup(s *scan.Scan, number int, rows int64, emit func([]arrow
 }
 
 func (f *File) blame(column int, err error) error {
-	return scan.Invalid("column %q: %w", f.Schema.Field(column).Name, err)
+	return data.Invalid("column %q: %w", f.Schema.Field(column).Name, err)
 }
 
 func (f *File) readBatch(s *scan.Scan, columns []*pqarrow.ColumnReader, rows int64, emit func([]arrow.Array, int) error) error {

@@ -11,6 +11,7 @@ import (
 	"github.com/apache/arrow-go/v18/parquet/metadata"
 	"github.com/apache/thrift/lib/go/thrift"
 
+	"github.com/volley/volley/internal/data"
 	"github.com/volley/volley/internal/ipcfile"
 	"github.com/volley/volley/internal/scan"
 )
@@ -25,7 +26,7 @@ func checkFooter(contents *io.SectionReader) error {
 	size := int64(binary.LittleEndian.Uint32(tail[:]))
 	switch magic := string(tail[4:]); {
 	case magic == "PARE":
-		return scan.Invalid("it is encrypted")
+		return data.Invalid("it is encrypted")
 	case magic != "PAR1" || size > contents.Size()-int64(len(tail)):
 		return scan.ErrTruncated
 	}
@@ -35,7 +36,7 @@ func checkFooter(contents *io.SectionReader) error {
 	}
 	protocol := thrift.NewTCompactProtocolConf(&thrift.TMemoryBuffer{Buffer: bytes.NewBuffer(footer)}, &thrift.TConfiguration{MaxMessageSize: int32(min(size+1, 1<<30))})
 	if err := thrift.SkipDefaultDepth(context.Background(), protocol, thrift.STRUCT); err != nil {
-		return scan.Invalid("its footer is damaged: %w", err)
+		return data.Invalid("its footer is damaged: %w", err)
 	}
 	return nil
 }
@@ -51,7 +52,7 @@ func checkArrowSchema(pairs metadata.KeyValueMetadata) error {
 		_, err = ipcfile.OpenPipe(bytes.NewReader(message))
 	}
 	if err != nil {
-		return scan.Invalid("the Arrow schema in its footer is damaged: %v", err)
+		return data.Invalid("the Arrow schema in its footer is damaged: %v", err)
 	}
 	return nil
 }

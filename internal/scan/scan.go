@@ -5,13 +5,13 @@ package scan
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"math"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
+	"github.com/volley/volley/internal/data"
 	"github.com/volley/volley/internal/mapping"
 	"github.com/volley/volley/internal/pool"
 )
@@ -50,19 +50,14 @@ type Scan struct {
 // A Job decodes a part of a file. emit retains the columns if it keeps them.
 type Job func(emit func(columns []arrow.Array, rows int) error) error
 
-// Invalid returns an error about a file's contents.
-func Invalid(format string, args ...any) error {
-	return fmt.Errorf("%w: %w", arrow.ErrInvalid, fmt.Errorf(format, args...))
-}
-
 // ErrTruncated is the error of a file that ends too soon.
-var ErrTruncated = Invalid("it is cut short")
+var ErrTruncated = data.Invalid("it is cut short")
 
 // Decoding runs work on a file's bytes. Libraries panic on some damage, which becomes an error.
 func Decoding(work func() error) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			err = Invalid("it is damaged: %v", cause)
+			err = data.Invalid("it is damaged: %v", cause)
 		}
 	}()
 	return mapping.Guard(work)
@@ -72,7 +67,7 @@ func Decoding(work func() error) (err error) {
 // as they arrive, so that a false size costs nothing.
 func ReadAll(r io.Reader, size, trusted int64, mem memory.Allocator) (_ *memory.Buffer, err error) {
 	if size != int64(int(size)) {
-		return nil, Invalid("%d bytes are too many for this system", size)
+		return nil, data.Invalid("%d bytes are too many for this system", size)
 	}
 	buffer := memory.NewBufferBytes(nil)
 	defer func() { buffer.Release() }() // also if r faults

@@ -28,7 +28,7 @@ func Validate(d *array.Data) error {
 		dtype, buffers = arrow.FixedWidthTypes.Boolean, buffers[:2] // which leaves the null count to check
 	}
 	if err := array.ValidateFull(array.MakeFromData(borrowed(d, dtype, buffers, dictionary))); err != nil {
-		return Invalid("%.300v", err)
+		return data.Invalid("%.300v", err)
 	}
 	return nil
 }

@@ -62,7 +62,7 @@ type offer struct {
 
 // offers is made before a program's own code runs, so its originals are arrow-go's.
 var offers = func() []offer {
-	all := append(selectionOffers(), castOffer())
+	all := append(selectionOffers(), castOffer(), lookupOffer())
 	return append(append(all, scalarOffers()...), aggregateOffers()...)
 }()
 

@@ -1,8 +1,11 @@
 package arrowgo
 
 import (
+	"context"
+
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/compute"
+	"github.com/apache/arrow-go/v18/arrow/scalar"
 
 	"github.com/volley/volley"
 )
@@ -84,6 +87,12 @@ func chunksOf(col volley.Column) []arrow.Array {
 	return []arrow.Array{col.(arrow.Array)}
 }
 
+// hasNulls does not write a column's null count, which its owner may be sharing.
+func hasNulls(ctx context.Context, col volley.Column) bool {
+	valid, err := volley.Count(ctx, col)
+	return err != nil || valid.(*scalar.Int64).Value < int64(col.Len())
+}
+
 // A typeTest says whether Volley's answer is arrow-go's, for operands of a type.
 type typeTest func(arrow.DataType) bool
 
@@ -92,6 +101,11 @@ func isInteger(t arrow.DataType) bool { return arrow.IsInteger(t.ID()) }
 func isFloat(t arrow.DataType) bool   { return t.ID() == arrow.FLOAT32 || t.ID() == arrow.FLOAT64 }
 func isNumber(t arrow.DataType) bool  { return isInteger(t) || isFloat(t) }
 func isBoolean(t arrow.DataType) bool { return t.ID() == arrow.BOOL }
+
+func isDecimal(t arrow.DataType) bool {
+	return t.ID() == arrow.DECIMAL128 || t.ID() == arrow.DECIMAL256
+}
+func isNumberOrDecimal(t arrow.DataType) bool { return isNumber(t) || isDecimal(t) }
 
 func isTemporal(t arrow.DataType) bool {
 	switch t.ID() {
@@ -104,5 +118,5 @@ func isTemporal(t arrow.DataType) bool {
 // isPlain reports the types whose nulls are all in their own validity bitmap, and
 // that both libraries put in the same order.
 func isPlain(t arrow.DataType) bool {
-	return isNumber(t) || isBoolean(t) || isTemporal(t) || arrow.IsBaseBinary(t.ID())
+	return isNumberOrDecimal(t) || isBoolean(t) || isTemporal(t) || arrow.IsBaseBinary(t.ID())
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/compute"
 	"github.com/apache/arrow-go/v18/arrow/compute/exec"
+	"github.com/apache/arrow-go/v18/arrow/scalar"
 
 	"github.com/volley/volley"
 )
@@ -32,12 +33,41 @@ func scalarOffers() (offers []offer) {
 	add(isBoolean, unary(volley.Not), "not")
 	add(isBoolean, binary(volley.And), "and_kleene")
 	add(isBoolean, binary(volley.Or), "or_kleene")
-	add(isNumber, binary(volley.Add), "add", "add_unchecked")
-	add(isNumber, binary(volley.Subtract), "subtract", "subtract_unchecked", "sub", "sub_unchecked")
-	add(isNumber, binary(volley.Multiply), "multiply", "multiply_unchecked")
-	add(isInteger, binary(volley.Divide), "divide") // arrow-go's refuses a float zero too
+	add(isNumberOrDecimal, binary(volley.Add), "add", "add_unchecked")
+	add(isNumberOrDecimal, binary(volley.Subtract), "subtract", "subtract_unchecked", "sub", "sub_unchecked")
+	add(isNumberOrDecimal, binary(volley.Multiply), "multiply", "multiply_unchecked")
+	add(isNumber, divideByNonzero, "divide")
 	add(isNumber, binary(volley.Divide), "divide_unchecked")
 	return offers
+}
+
+// divideByNonzero passes on a float divisor that has a zero, which arrow-go's checked division refuses.
+func divideByNonzero(ctx context.Context, operands [2]any) (volley.Column, error) {
+	switch divisor := operands[1].(type) {
+	case *scalar.Float32:
+		if divisor.Value == 0 {
+			return nil, errPassOn
+		}
+	case *scalar.Float64:
+		if divisor.Value == 0 {
+			return nil, errPassOn
+		}
+	case volley.Column:
+		if isFloat(divisor.DataType()) && hasZeros(ctx, divisor) {
+			return nil, errPassOn
+		}
+	}
+	return volley.Divide(ctx, operands[0], operands[1])
+}
+
+func hasZeros(ctx context.Context, col volley.Column) bool {
+	zeros, err := volley.Equal(ctx, col, 0)
+	if err != nil {
+		return true
+	}
+	defer zeros.Release()
+	count, err := volley.Sum(ctx, zeros)
+	return err != nil || count.(*scalar.Uint64).Value > 0
 }
 
 func unary(operation func(context.Context, volley.Column) (volley.Column, error)) rowwise {
@@ -70,6 +100,11 @@ func serveRowwise(original compute.Function, covers typeTest, operation rowwise)
 		kernel, err := original.DispatchBest(types...)
 		if err != nil || !coversAll(covers, types) || slices.ContainsFunc(args, isChunked) && !joinsSpans(kernel.(*exec.ScalarKernel)) {
 			return nil, errPassOn
+		}
+		if isDecimal(types[0]) { // where Volley would keep fewer digits, arrow-go refuses
+			if _, err := kernel.GetSig().OutType.Resolve(&exec.KernelCtx{Ctx: ctx}, types); err != nil {
+				return nil, errPassOn
+			}
 		}
 		var operands [2]any
 		for i, arg := range args {

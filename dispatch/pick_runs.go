@@ -1,0 +1,147 @@
+package dispatch
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/bitutil"
+
+	"github.com/volley/volley/internal/data"
+	"github.com/volley/volley/internal/view"
+)
+
+// runEnds returns the ends of a chunk's runs, as int64.
+func (c *call) runEnds(col *column, ch *chunk) ([]int64, error) {
+	d, values := ch.Child(0), ch.Child(1)
+	if data.IsNil(d) || data.IsNil(values) || !infoOf(d.DataType()).isInteger() {
+		return nil, data.Malformed(col.Type, "a child is missing")
+	}
+	stored, err := c.reopen(d, nil)
+	if err != nil {
+		return nil, err
+	}
+	ends, _, err := c.rowNumbers(picker{rows: stored.Rows, indices: stored})
+	if err == nil && (len(ends) == 0 || ends[0] <= 0 || len(ends) > values.Len() || ends[len(ends)-1] < int64(ch.Offset+ch.Rows) || !slices.IsSorted(ends)) {
+		err = data.Malformed(col.Type, "the run ends are out of order, or do not cover the rows")
+	}
+	return ends, err
+}
+
+// A runFinder finds the value of each row of a run-end encoded column.
+type runFinder struct {
+	col    *column
+	values *column
+	bases  []int
+	ends   [][]int64 // of each chunk, once it is needed
+	last   int       // the run that was found last
+}
+
+func (c *call) newRunFinder(col *column, t *arrow.RunEndEncodedType) (f runFinder, err error) {
+	f.col, f.ends = col, make([][]int64, len(col.Chunks))
+	f.values, f.bases, err = c.childOf(col, t.Encoded(), nthChild(1))
+	return f, err
+}
+
+// find returns the index in f.values of a row's value, and the rows [start, end) that share it.
+func (f *runFinder) find(c *call, row int) (index, start, end int, err error) {
+	i := f.col.chunkAt(row)
+	ch := &f.col.Chunks[i]
+	if f.ends[i] == nil {
+		if f.ends[i], err = c.runEnds(f.col, ch); err != nil {
+			return 0, 0, 0, err
+		}
+	}
+	ends, shift := f.ends[i], int64(ch.Start-ch.Offset)
+	run, stored := f.last+1, int64(row)-shift
+	if run >= len(ends) || stored != ends[f.last] || stored == ends[run] { // not the start of the next run
+		run = 0
+		for size := len(ends); size > 1; size -= size / 2 { // no branch depends on the row
+			run += size / 2 & int((ends[run+size/2-1]-1-stored)>>63)
+		}
+	}
+	f.last = run
+	if start = ch.Start; run > 0 {
+		start = int(max(ends[run-1]+shift, int64(start)))
+	}
+	return f.bases[i] + run, start, int(min(ends[run]+shift, int64(ch.End()))), nil
+}
+
+// A runList collects the runs of a result.
+type runList struct {
+	ends, indices []int64 // an index of -1 is null
+}
+
+func (l *runList) add(index, rows int) {
+	last := len(l.ends) - 1
+	switch {
+	case rows == 0:
+	case last < 0:
+		l.ends, l.indices = append(l.ends, int64(rows)), append(l.indices, int64(index))
+	case l.indices[last] == int64(index):
+		l.ends[last] += int64(rows)
+	default:
+		l.ends, l.indices = append(l.ends, l.ends[last]+int64(rows)), append(l.indices, int64(index))
+	}
+}
+
+// pickRuns joins neighbouring rows that come from one run.
+func (c *call) pickRuns(col *column, t *arrow.RunEndEncodedType, p picker) (arrow.ArrayData, error) {
+	if endKind := infoOf(t.RunEnds()).kind; uint64(p.rows)>>endKind.MagnitudeBits() != 0 {
+		return nil, fmt.Errorf("%w: %d rows overflow the run ends of %s", arrow.ErrInvalid, p.rows, t)
+	}
+	f, err := c.newRunFinder(col, t)
+	if err != nil {
+		return nil, err
+	}
+	var runs runList
+	if p.indices == nil && !p.addsNulls() {
+		for row := 0; row < col.Rows; {
+			index, _, end, err := f.find(c, row)
+			if err != nil {
+				return nil, err
+			}
+			runs.add(index, c.countBits(p.mask.bits.Skip(row), end-row))
+			row = end
+		}
+	} else if runs, err = f.runsOf(c, p); err != nil {
+		return nil, err
+	}
+
+	indices := c.temporaryOutput(len(runs.indices), 0, p.addsNulls())
+	indices.values = view.Bytes(runs.indices)
+	for i := 0; indices.valid != nil && i < indices.rows; i++ {
+		bitutil.SetBitTo(indices.valid, i, runs.indices[i] >= 0)
+	}
+	values, err := c.pickRows(f.values, c.asColumn(&indices, arrow.PrimitiveTypes.Int64))
+	if err != nil {
+		return nil, err
+	}
+	ends, err := c.narrowed(&output{rows: len(runs.ends), values: view.Bytes(runs.ends)}, t.RunEnds())
+	if err != nil {
+		return nil, err
+	}
+	return c.assemble(&output{rows: p.rows}, col.Type, []arrow.ArrayData{c.assemble(ends, t.RunEnds(), nil), values}), nil
+}
+
+func (f *runFinder) runsOf(c *call, p picker) (runs runList, err error) {
+	rows, numbers, err := c.rowNumbers(p)
+	if err != nil {
+		return runs, err
+	}
+	runs = runList{view.As[int64](c.temporary(8 * p.rows))[:0], view.As[int64](c.temporary(8 * p.rows))[:0]}
+	var index, start, end int
+	for i, row := range rows {
+		if !numbers.isValid(i) {
+			runs.add(-1, 1)
+			continue
+		}
+		if int(row) < start || int(row) >= end {
+			if index, start, end, err = f.find(c, int(row)); err != nil {
+				return runs, err
+			}
+		}
+		runs.add(index, 1)
+	}
+	return runs, nil
+}
