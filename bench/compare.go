@@ -8,13 +8,15 @@ import (
 	"io"
 	"slices"
 
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 	"gonum.org/v1/gonum/stat"
 )
 
 // ReadReport reads what [Report.WriteJSON] wrote.
 func ReadReport(r io.Reader) (*Report, error) {
 	report := new(Report)
-	if err := json.NewDecoder(r).Decode(report); err != nil {
+	if err := json.NewDecoder(transform.NewReader(r, unicode.BOMOverride(transform.Nop))).Decode(report); err != nil {
 		return nil, fmt.Errorf("not a run that was saved with --format json: %w", err)
 	}
 	if report.Format < 1 || report.Format > ReportFormat {

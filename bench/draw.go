@@ -61,10 +61,10 @@ func (d draw) ascendingIndices() arrow.Array {
 // scalar lies in the middle of the values.
 func (d draw) scalar(t arrow.DataType) scalar.Scalar {
 	var row arrow.Array
-	switch d.rows, d.nulls = 1, 0; {
-	case t == text || t == textView:
+	switch d.rows, d.nulls = 1, 0; t {
+	case text, textView:
 		return scalar.NewStringScalar("middle")
-	case t == money:
+	case money:
 		row = d.values(t)
 	default:
 		row = d.wholeNumbers(t, 50, 51)

@@ -26,7 +26,7 @@ func (r *Report) WriteJSON(w io.Writer) error {
 // `benchstat -col /impl` sets the contestants side by side.
 func (r *Report) WriteBenchstat(w io.Writer) error {
 	var out bytes.Buffer
-	fmt.Fprintf(&out, "cpu: %s\nthreads: %d\npool: %t\n", r.CPU, r.Threads, r.Pool)
+	fmt.Fprintf(&out, "cpu: %s\nthreads: %d\npool: %t\n", sink.Printable(r.CPU), r.Threads, r.Pool)
 	word := func(text string) string {
 		return strings.Map(func(c rune) rune {
 			if c == '/' || unicode.IsSpace(c) || !unicode.IsPrint(c) {
@@ -50,12 +50,12 @@ func (r *Report) WriteBenchstat(w io.Writer) error {
 // WriteTable writes a line for each case, then the cases lost and a summary.
 func (r *Report) WriteTable(w io.Writer) error {
 	var out bytes.Buffer
-	out.WriteString(r.Setting() + "\n")
+	out.WriteString(sink.Printable(r.Setting()) + "\n")
 	var versions []string
 	for _, name := range slices.Sorted(maps.Keys(r.Versions)) {
 		versions = append(versions, name+" "+r.Versions[name])
 	}
-	fmt.Fprintf(&out, "%s\n\n", strings.Join(versions, ", "))
+	fmt.Fprintf(&out, "%s\n\n", sink.Printable(strings.Join(versions, ", ")))
 	if len(r.Cases) > 0 {
 		writeColumns(&out, r.caseLines())
 		out.WriteString("\nTimes are median ns per row, ± half the interquartile range. * marks a peer that does less work.\n" +
@@ -91,6 +91,9 @@ func (r *Report) Setting() string {
 func writeColumns(out *bytes.Buffer, lines [][]string) {
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	for _, cells := range lines {
+		for i := range cells {
+			cells[i] = sink.Printable(cells[i])
+		}
 		_, _ = io.WriteString(table, strings.Join(cells, "\t")+"\n") // a Buffer takes every write
 	}
 	_ = table.Flush()
@@ -103,7 +106,7 @@ func (r *Report) caseLines() [][]string {
 	}
 	lines := [][]string{append(header, "speedup", "GB/s", "of memory", "backend")}
 	for _, c := range r.Cases {
-		cells := []string{string(c.Op), sink.Printable(c.Name), strconv.Itoa(c.Rows)}
+		cells := []string{string(c.Op), c.Name, strconv.Itoa(c.Rows)}
 		for _, t := range c.Timings {
 			cells = append(cells, c.cell(t))
 		}
@@ -136,7 +139,7 @@ func (r *Report) writeNotes(out *bytes.Buffer) {
 	notes := map[string]bool{}
 	for _, c := range r.Cases {
 		if reason := c.Timings[0].Skipped; reason != "" {
-			notes[fmt.Sprintf("Not raced: %s %s: %s", c.Op, sink.Printable(c.Name), sink.Printable(reason))] = true
+			notes[fmt.Sprintf("Not raced: %s %s: %s", c.Op, c.Name, reason)] = true
 		}
 		for _, t := range c.Timings {
 			if !SameWork(t) {
@@ -145,7 +148,7 @@ func (r *Report) writeNotes(out *bytes.Buffer) {
 		}
 	}
 	for _, note := range slices.Sorted(maps.Keys(notes)) {
-		fmt.Fprintln(out, note)
+		fmt.Fprintln(out, sink.Printable(note))
 	}
 }
 
@@ -167,7 +170,7 @@ func (r *Report) summaryLines() [][]string {
 			cells = append(cells, times(r.Geomean(counts, ops...)))
 		}
 		if worst := r.Worst(ops...); worst != nil {
-			cells = append(cells, fmt.Sprintf("%s %s %s, %d rows", times(worst.Speedup(SameWork)), worst.Op, sink.Printable(worst.Name), worst.Rows))
+			cells = append(cells, fmt.Sprintf("%s %s %s, %d rows", times(worst.Speedup(SameWork)), worst.Op, worst.Name, worst.Rows))
 		}
 		lines = append(lines, cells)
 	}

@@ -7,8 +7,6 @@ import (
 	"strconv"
 
 	"gonum.org/v1/gonum/stat"
-
-	"github.com/volley/volley/internal/sink"
 )
 
 // lossBelow is the speedup under which a case is listed as lost; nearer to 1 is a tie.
@@ -92,8 +90,8 @@ func (r *Report) lossLines() [][]string {
 	for _, c := range lost {
 		peer := c.fastestPeer(AnyPeer)
 		lines = append(lines, []string{
-			times(c.Speedup(AnyPeer)), sink.Printable(string(c.Op) + " " + c.Name), strconv.Itoa(c.Rows), fmt.Sprintf("%.1f", c.Timings[0].Median/1e3),
-			sink.Printable(peer.Contestant), times(c.withOverheads().Speedup(AnyPeer)), sink.Printable(peer.LessWork),
+			times(c.Speedup(AnyPeer)), string(c.Op) + " " + c.Name, strconv.Itoa(c.Rows), fmt.Sprintf("%.1f", c.Timings[0].Median/1e3),
+			peer.Contestant, times(c.withOverheads().Speedup(AnyPeer)), peer.LessWork,
 		})
 	}
 	return lines

@@ -1,6 +1,8 @@
 package dispatch
 
 import (
+	"math"
+
 	"github.com/apache/arrow-go/v18/arrow/bitutil"
 
 	"github.com/volley/volley/internal/data"
@@ -103,7 +105,7 @@ func (c *call) attempt(v *conversion, dst, src []byte, rows int) int {
 }
 
 func (c *call) rescale(v *conversion, dst, src []byte, rows int) int {
-	if src = src[:rows*v.from.kind.Size()]; v.scale.Divide == 1 && v.to.kind == kernels.Int64 && c.tier != tierGo {
+	if src = src[:rows*v.from.kind.Size()]; v.scale.Divide == 1 && v.scale.Max == math.MaxInt64 && c.tier != tierGo {
 		return c.scaleUp(dst, src, v.from.kind, v.scale.Multiply)
 	}
 	if v.from.kind == kernels.Int32 {

@@ -73,7 +73,8 @@ func (c *call) eachContender(col *column, start, end int, greatest bool, visit f
 	taskValid, k := c.validity(col, start, end), kernels.OrderKeying(prefixOf(col.Type))
 	for p := c.pieces(start, end, shortcutRows, col, nil); p.next() && err == nil; {
 		var keys []byte
-		kind, hasKeys := kernels.Int64, false
+		var hasKeys bool
+		kind := kernels.Int64
 		if col.class == classText {
 			keys, kind = view.Bytes(c.textKeys(col, p.start, p.end, k)), kernels.Uint64
 			hasKeys = len(keys) > 0

@@ -60,14 +60,14 @@ func (c *call) rowBytes(side int, col *column, start, end int) ([][]byte, error)
 		if col.source != nil {
 			ch, picks, first = &col.source.Chunks[0], col.picks[first:][:len(dst)], 0
 		}
-		switch {
-		case col.Layout == data.LayoutFixed:
+		switch col.Layout {
+		case data.LayoutFixed:
 			for j, values := 0, ch.Values[first*col.Width:]; j < len(dst); j, values = j+1, values[col.Width:] {
 				if dst[j] = values[:col.Width]; values == nil {
 					dst[j] = emptyRow
 				}
 			}
-		case col.Layout == data.LayoutBits:
+		case data.LayoutBits:
 			for j := range dst {
 				dst[j] = boolRows[bitOf(kernels.Bit(ch.Bits.Bytes, ch.Bits.Offset+first+j))]
 			}

@@ -1,6 +1,7 @@
 package dispatch
 
 import (
+	"errors"
 	"runtime"
 	"sync"
 	"sync/atomic"
@@ -82,6 +83,11 @@ type crew struct {
 	err      error
 }
 
+// A taskPanic carries a panic to the caller's goroutine, where it can be recovered.
+type taskPanic struct{ value any }
+
+func (taskPanic) Error() string { return "a task panicked" }
+
 func runParallel(c *call, j job, tasks, threads int) error {
 	w := &crew{settings: c.settings, job: j, tasks: int64(tasks)}
 	w.failedAt.Store(w.tasks)
@@ -93,6 +99,9 @@ func runParallel(c *call, j job, tasks, threads int) error {
 	go func() {}()
 	w.work()
 	w.pending.Wait()
+	if carried, ok := errors.AsType[taskPanic](w.err); ok {
+		panic(carried.value)
+	}
 	return w.err
 }
 
@@ -103,7 +112,7 @@ func (w *crew) work() {
 		if task < w.failedAt.Load() {
 			err := w.ctx.Err()
 			if c.used = 0; err == nil {
-				err = mapping.Guard(func() error { return w.job.run(c, int(task)) })
+				err = w.attempt(c, int(task))
 			}
 			if err != nil {
 				w.fail(task, err)
@@ -111,6 +120,15 @@ func (w *crew) work() {
 		}
 		w.pending.Done()
 	}
+}
+
+func (w *crew) attempt(c *call, task int) (err error) {
+	defer func() {
+		if value := recover(); value != nil {
+			err = taskPanic{value}
+		}
+	}()
+	return mapping.Guard(func() error { return w.job.run(c, task) })
 }
 
 func (w *crew) fail(task int64, err error) {

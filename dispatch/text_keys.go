@@ -39,7 +39,8 @@ func (c *call) textKeys(col *column, start, end int, k kernels.Keying) []uint64 
 	keys := view.As[uint64](c.scratch(8 * (end - start)))
 	for i, row := col.chunkAt(start), start; row < end; i++ {
 		ch := &col.Chunks[i]
-		dst, done := keys[row-start:min(end, ch.End())-start], 0
+		dst := keys[row-start : min(end, ch.End())-start]
+		var done int
 		switch {
 		case isView(col.Type):
 			done = c.viewKeys(dst, ch, row-ch.Start, k)

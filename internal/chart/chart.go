@@ -16,6 +16,7 @@ import (
 	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
+	"gonum.org/v1/plot/vg/vgsvg"
 
 	"github.com/volley/volley/bench"
 	"github.com/volley/volley/internal/sink"
@@ -34,7 +35,8 @@ type row struct {
 }
 
 func rowsOf(report *bench.Report) (rows []row) {
-	for _, c := range report.Cases {
+	inOrder := func(a, b bench.CaseResult) int { return slices.Index(bench.Ops, a.Op) - slices.Index(bench.Ops, b.Op) }
+	for _, c := range slices.SortedStableFunc(slices.Values(report.Cases), inOrder) {
 		name, speedup := string(c.Op), c.Speedup(bench.AnyPeer)
 		if c.Op == bench.Pipeline {
 			name = c.Name
@@ -75,7 +77,7 @@ func WriteSVG(report *bench.Report, w io.Writer) error {
 			}
 		}
 		means = append(means, plotter.XY{X: math.Log2(mean), Y: y})
-		names = append(names, plot.Tick{Value: y, Label: fmt.Sprintf("%s  %.2fx, wins %d of %d", sink.Printable(r.name), mean, len(r.speedups)-lostCases, len(r.speedups))})
+		names = append(names, plot.Tick{Value: y, Label: fmt.Sprintf("%s: %.2fx, wins %d of %d", sink.Printable(r.name), mean, len(r.speedups)-lostCases, len(r.speedups))})
 	}
 	bottom, top := 0.5-float64(len(rows)), 0.5
 	p.Add(&plotter.Grid{Vertical: draw.LineStyle{Color: color.Gray{0xe0}, Width: 0.5}})
@@ -89,10 +91,13 @@ func WriteSVG(report *bench.Report, w io.Writer) error {
 	for _, style := range []*font.Font{&p.Title.TextStyle.Font, &p.X.Label.TextStyle.Font, &p.X.Tick.Label.Font, &p.Y.Tick.Label.Font} {
 		style.Variant = "Sans"
 	}
-	svg, err := p.WriterTo(640, vg.Length(100+22*len(rows)), "svg")
-	if err == nil {
-		_, err = svg.WriteTo(w)
-	}
+	const margin = 12
+	svg := vgsvg.New(660, vg.Length(120+22*len(rows)))
+	page := draw.New(svg)
+	page.SetColor(color.White)
+	page.Fill(page.Path())
+	p.Draw(draw.Crop(page, margin, -margin, margin, -margin))
+	_, err := svg.WriteTo(w)
 	return err
 }
 

@@ -104,7 +104,7 @@ func TestHugeNumbersOfRows(t *testing.T) {
 		s.at("4294967396 [false true]", past+7, past+99)(volley.And(s.ctx, set, nulls))
 
 		s.at("2 [3 2]", 0, 1)(volley.Take(s.ctx, volley.Column(sparse), int64Array([]int64{past + 7, half + 7})))
-		s.at("200 [2]", 199)(volley.Take(s.ctx, volley.Column(col), s.repeatedIndex(half+7, 200)))
+		s.at("200 [2]", 199)(volley.Take(s.ctx, volley.Column(col), s.repeatedIndex(half+7)))
 		s.fails(errorOf(volley.Take(s.ctx, col, s.repeatedJSON(int32Type, "0, -1"))), arrow.ErrIndex, "row 1:")
 		table := make([]byte, 201)
 		table[3], table[200] = 2, 3
@@ -120,7 +120,9 @@ func TestHugeNumbersOfRows(t *testing.T) {
 	})
 }
 
-func (s *suite) repeatedIndex(index uint32, rows int) arrow.Array {
+// repeatedIndex has enough rows for the vector kernels.
+func (s *suite) repeatedIndex(index uint32) arrow.Array {
+	const rows = 200
 	indices := make([]uint32, rows)
 	for i := range indices {
 		indices[i] = index
@@ -135,7 +137,7 @@ func TestHugeBuffersOfNumbers(t *testing.T) {
 		values[7], values[half/8+7], values[rows-1] = 1, 2, 0.5
 		col := volley.Column(over(float64Type, rows, nil, view.Bytes(values)))
 		s.yields(float64Type, "3.5")(volley.Sum(s.ctx, col))
-		s.at("200 [0.5]", 199)(volley.Take(s.ctx, col, s.repeatedIndex(rows-1, 200)))
+		s.at("200 [0.5]", 199)(volley.Take(s.ctx, col, s.repeatedIndex(rows-1)))
 		s.at("536871012 [4 1]", half/8+7, rows-1)(volley.Multiply(s.ctx, col, 2))
 		s.at("536871012 [2 0.5]", half/8+7, rows-1)(volley.Cast(s.ctx, col, arrow.PrimitiveTypes.Float32))
 		s.fails(errorOf(volley.Cast(s.ctx, col, int32Type)), arrow.ErrInvalid, "row 536871011:")
@@ -158,7 +160,7 @@ func TestHugeBuffersOfText(t *testing.T) {
 		col := volley.Column(over(arrow.BinaryTypes.LargeString, rows, nil, view.Bytes(offsets), contents))
 
 		s.yields(col.DataType(), last)(volley.Max(s.ctx, col))
-		s.at("200 ["+least+"]", 199)(volley.Take(s.ctx, col, s.repeatedIndex(rows-2, 200)))
+		s.at("200 ["+least+"]", 199)(volley.Take(s.ctx, col, s.repeatedIndex(rows-2)))
 		others, err := volley.NotEqual(s.ctx, col, least)
 		s.ok(err)
 		s.at("65537 ["+last+"]", rows-2)(volley.Filter(s.ctx, col, hold(s, others)))
@@ -167,10 +169,10 @@ func TestHugeBuffersOfText(t *testing.T) {
 
 		views, err := volley.Cast(s.ctx, col, textView)
 		s.ok(err)
-		s.at("200 ["+last+"]", 199)(volley.Take(s.ctx, hold(s, views), s.repeatedIndex(rows-1, 200)))
+		s.at("200 ["+last+"]", 199)(volley.Take(s.ctx, hold(s, views), s.repeatedIndex(rows-1)))
 		s.at("65538 ["+last+"]", rows-1)(volley.Cast(s.ctx, views, col.DataType()))
 
 		short := over(text, 1, nil, view.Bytes([]int32{0, math.MaxInt32 / 100}), contents)
-		s.fails(errorOf(volley.Take(s.ctx, short, s.repeatedIndex(0, 200))), arrow.ErrInvalid, "overflows")
+		s.fails(errorOf(volley.Take(s.ctx, short, s.repeatedIndex(0))), arrow.ErrInvalid, "overflows")
 	})
 }

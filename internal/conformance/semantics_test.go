@@ -83,6 +83,8 @@ func TestTemporalArithmetic(t *testing.T) {
 		s.is(types.Duration_s, "[0, 0]")(volley.Subtract(s.ctx, times, times))
 		s.fails(errorOf(volley.Add(s.ctx, times, 400*time.Second)), arrow.ErrInvalid, "row 1")
 		s.fails(errorOf(volley.Subtract(s.ctx, times, time.Second)), arrow.ErrInvalid, "row 0")
+		s.fails(errorOf(volley.Add(s.ctx, s.json(types.Time64us, "[0, 1]"), 24*time.Hour-time.Microsecond)), arrow.ErrInvalid, "row 1")
+		s.fails(errorOf(volley.Subtract(s.ctx, s.json(types.Time64ns, "[1, 0]"), time.Nanosecond)), arrow.ErrInvalid, "row 1")
 		s.fails(errorOf(volley.Add(s.ctx, s.json(types.Timestamp_s, "[0, 10000000000]"), time.Nanosecond)), arrow.ErrInvalid, "row 1")
 
 		naive := s.json(&arrow.TimestampType{Unit: arrow.Second}, "[1, 2, 3]")

@@ -216,7 +216,7 @@ func TestDamagedContentsAreErrors(t *testing.T) {
 }
 
 func TestASchemaMayNestOnlySoDeep(t *testing.T) {
-	dtype := arrow.DataType(int32Type)
+	dtype := int32Type
 	for depth := 1; depth <= 257; depth++ {
 		exported := new(cabi.Schema)
 		dtype = arrow.ListOf(dtype)

@@ -1,0 +1,16 @@
+package dispatch
+
+import (
+	"runtime"
+	"testing"
+)
+
+func TestAHelpersPanicReachesTheCaller(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(4))
+	defer func() {
+		if got := recover(); got != 0 {
+			t.Errorf("recovered %v, want the first task's", got)
+		}
+	}()
+	_ = runParallel(&call{settings: settings{ctx: t.Context()}}, taskJob(func(task int) error { panic(task) }), 64, 4)
+}
