@@ -147,3 +147,28 @@ func (s *suite) reseeded(seed uint64) *suite {
 	again.Source = sample.Source{Rand: rand.New(rand.NewPCG(seed, 0))}
 	return &again
 }
+
+// Every group here has the same values, so any two whose probes meet must be told apart by their nulls.
+func TestKeysThatDifferOnlyInTheirNulls(t *testing.T) {
+	onEachBackend(t, func(s *suite) {
+		const keys, groups = 10, 1 << 10
+		var fields []arrow.Field
+		var columns []arrow.Array
+		var names []string
+		for key := range keys {
+			m := model{int32Type, make([][]byte, 2*groups)}
+			for row := range m.rows {
+				if row>>key&1 == 0 {
+					m.rows[row] = make([]byte, 4)
+				}
+			}
+			names = append(names, fmt.Sprint("k", key))
+			fields, columns = append(fields, arrow.Field{Name: names[key], Type: int32Type, Nullable: true}), append(columns, s.array(m))
+		}
+		batch := hold(s, array.NewRecordBatch(arrow.NewSchema(fields, nil), columns, 2*groups))
+		table, err := pipeline.From(batch).GroupBy(pipeline.Cols(names...)...).Aggregate(pipeline.CountRows()).Collect(s.ctx)
+		if s.ok(err); hold(s, table).NumRows() != groups {
+			s.Fatalf("there are %d groups, not %d", table.NumRows(), groups)
+		}
+	})
+}
