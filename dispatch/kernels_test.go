@@ -207,10 +207,22 @@ func TestCastKernels(t *testing.T) {
 	}
 }
 
+// indices are anywhere below limit, or else each 16 lie close after the first, with a few that just do not.
 func (tr *trial) indices(size, limit int) []byte {
 	var indices []byte
-	for range tr.rows {
-		indices = binary.LittleEndian.AppendUint64(indices, uint64(tr.IntN(max(limit, 1))))[:len(indices)+size]
+	first, spread := 0, sample.Pick(tr.Source, 2, 25, 32, limit+1, limit+1)
+	for row := range tr.rows {
+		index := first + tr.IntN(spread)
+		if row%16 == 0 {
+			first = tr.IntN(limit + 1)
+			index = first
+		} else if tr.IntN(300) == 0 {
+			index = first + sample.Pick(tr.Source, -1, 32)
+		}
+		if spread > limit {
+			index = tr.IntN(limit + 1)
+		}
+		indices = binary.LittleEndian.AppendUint64(indices, uint64(max(min(index, limit-1), 0)))[:len(indices)+size]
 	}
 	return indices
 }
@@ -234,7 +246,7 @@ func TestMoveKernels(t *testing.T) {
 		})
 		for slot, size := range [...]int{4, 8} {
 			conform(t, &k.take[slot], func(tr *trial, fast, twin takeFunc) {
-				limit := sample.Pick(tr.Source, 0, 1, 2, 100, 1000)
+				limit := sample.Pick(tr.Source, 0, 1, 2, 17, 32, 33, 100, 1000)
 				src, indices := tr.input(tr.Junk(limit*width)), tr.indices(size, limit)
 				if tr.rows > 0 && tr.IntN(2) == 0 {
 					bad := sample.Pick(tr.Source, uint64(limit), 1<<31, 1<<32-1, 1<<(8*size-1), 1<<(8*size-2), math.MaxUint64)

@@ -7,7 +7,6 @@ import (
 
 	"github.com/klauspost/cpuid/v2"
 
-	"github.com/volley/volley/kernels"
 	"github.com/volley/volley/kernels/amd64"
 )
 
@@ -156,6 +155,15 @@ func registerAVX512(t tier) {
 	registerCasts(t, amd64.CastAVX512)
 	registerWide(t)
 
+	registerNearTake(t, amd64.TakeNear8By32AVX512)
+	registerNearTake(t, amd64.TakeNear16By32AVX512)
+	registerNearTake(t, amd64.TakeNear32By32AVX512)
+	registerNearTakeBits(t, amd64.TakeNearBitsBy32AVX512)
+	registerNearTake(t, amd64.TakeNear8By64AVX512)
+	registerNearTake(t, amd64.TakeNear16By64AVX512)
+	registerNearTake(t, amd64.TakeNear32By64AVX512)
+	registerNearTakeBits(t, amd64.TakeNearBitsBy64AVX512)
+
 	if cpuid.CPU.Has(cpuid.AVX512VBMI2) {
 		registerFilter(t, amd64.Filter8AVX512VBMI2)
 		registerFilter(t, amd64.Filter16AVX512VBMI2)
@@ -170,25 +178,4 @@ func registerAVX512(t tier) {
 	if cpuid.CPU.Has(cpuid.AVX512VPOPCNTDQ) {
 		registerCount(t, amd64.CountBitsAVX512VPOPCNTDQ)
 	}
-}
-
-// registerWide enters the loops on 16-byte values, which leave their tails to their twins.
-func registerWide(t tier) {
-	narrow128.register(t, func(dst []int64, src [][2]uint64) bool {
-		whole := len(src) &^ (kernels.Block - 1)
-		return amd64.Narrow128AVX512(dst[:whole], src[:whole]) && kernels.Narrow(dst[whole:], src[whole:])
-	})
-	texts.checkViews.register(t, func(views []kernels.View, sizes []uint32) int {
-		whole := len(views) &^ (kernels.Block - 1)
-		done := amd64.CheckViewsAVX512(views[:whole], sizes[:max(len(sizes), kernels.MinSizes)])
-		if done < whole && onHandBack != nil {
-			onHandBack()
-		}
-		return done + kernels.CheckViews(views[done:], sizes)
-	})
-	texts.viewKeys.register(t, func(keys []uint64, views []kernels.View, k kernels.Keying) {
-		whole := len(views) &^ (kernels.Block - 1)
-		amd64.ViewKeysAVX512(keys[:whole], views[:whole], k)
-		kernels.ViewKeys(keys[whole:], views[whole:], k)
-	})
 }

@@ -17,6 +17,9 @@ var (
 	// spreadBytes repeats each of four bytes eight times.
 	spreadBytes = [4]uint64{0, 0x0101010101010101, 0x0202020202020202, 0x0303030303030303}
 
+	// evenLanes, widened, makes a permute of two vectors give every other lane.
+	evenLanes = [16]byte{0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30}
+
 	// packOrder undoes the interleaving of two rounds of in-lane packing.
 	packOrder = [8]uint32{0, 4, 1, 5, 2, 6, 3, 7}
 

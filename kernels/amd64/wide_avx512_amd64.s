@@ -10,7 +10,7 @@
 //	CX        rows left
 //	Z30, Z31  the indices of the even and the odd lanes of two vectors
 #define EVEN_AND_ODD(WIDEN, ADD, ONES) \
-	WIDEN evenLanes<>(SB), Z30;        \
+	WIDEN ·evenLanes(SB), Z30;         \
 	SPLAT512(ONES, Z31)                \
 	ADD Z30, Z31, Z31;
 
@@ -21,10 +21,6 @@
 	PERMUTE b, Z31, a;
 
 #define LOAD_TWO(at, a, b) PREFETCHT0 (at+2048)(SI); PREFETCHT0 (at+2112)(SI); VMOVDQU64 (at)(SI), a; VMOVDQU64 (at+64)(SI), b;
-
-DATA evenLanes<>+0(SB)/8, $0x0E0C0A0806040200
-DATA evenLanes<>+8(SB)/8, $0x1E1C1A1816141210
-GLOBL evenLanes<>(SB), RODATA|NOPTR, $16
 
 // It moves a view's prefix to the top of its word, first byte highest, and clears the rest.
 DATA prefixFirst<>+0(SB)/8, $0x0405060780808080
@@ -146,7 +142,7 @@ TEXT ·ViewKeysAVX512(SB), NOSPLIT, $0-64
 	MOVQ      views_len+32(FP), CX
 	MOVQ      k_Prefix+48(FP), R8
 	MOVQ      k_Longest+56(FP), R9
-	VPMOVZXBQ evenLanes<>(SB), Z30
+	VPMOVZXBQ ·evenLanes(SB), Z30
 	SPLAT512(-1, Z25)
 	SPLAT512(0xFFFFFFFF, Z26)
 	VBROADCASTI32X4 prefixFirst<>(SB), Z27
