@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"time"
 
@@ -30,7 +31,7 @@ type Race struct {
 
 	// Threads limits each contestant in this process; zero means GOMAXPROCS.
 	Threads int
-	// Pool gives each contestant in this process a volley.Pool to allocate from.
+	// Pool gives the contestants in this process a volley.Pool to allocate from.
 	Pool bool
 	// Samples is the number of turns that each contestant gets; zero means 9.
 	Samples int
@@ -109,11 +110,14 @@ func (r Race) runCase(ctx context.Context, c Case) (CaseResult, error) {
 		result.Timings[i] = Timing{Contestant: contestant.Name(), Peer: i > 0 && i <= len(r.Peers)}
 	}
 
-	in := c.Make().inShape()
+	in, ctx := c.Make().inShape(), compute.WithAllocator(ctx, r.allocator())
 	var runners []*runner
 	for i, contestant := range contestants {
 		timing := &result.Timings[i]
-		entry, err := contestant.Prepare(compute.WithAllocator(ctx, r.allocator()), in)
+		if in.bytes() > 256<<20 { // or every contestant's answer would be in memory at once
+			debug.FreeOSMemory()
+		}
+		entry, err := contestant.Prepare(ctx, in)
 		switch {
 		case err != nil && i == 0 && isRefusal(err):
 			timing.Skipped = err.Error()
@@ -134,6 +138,7 @@ func (r Race) runCase(ctx context.Context, c Case) (CaseResult, error) {
 		} else {
 			err = agree(in, entry.Answer, runners[0].Answer)
 			entry.Answer.Release()
+			entry.Answer = nil
 		}
 		if err != nil {
 			timing.Disagrees = err.Error()

@@ -230,6 +230,8 @@ class Server:
         self, op: str, values: str, other: str, scalar: str, to: str, shape: Reply
     ) -> Reply:
         self.calls.clear()
+        self.given = Input("", None, None, None, None)
+        pa.default_memory_pool().release_unused()
         layout = partial(shaped, offset=shape["offset"], chunk_rows=shape["chunkRows"])
         rows = layout(read(values))
         if shape["columns"]:
