@@ -216,10 +216,17 @@ func (r Race) time(ctx context.Context, runners []*runner) error {
 
 // calibrate finds how many calls fill a turn, and warms up on the way.
 func (r *runner) calibrate(turn time.Duration) error {
-	for r.calls = 1; ; r.calls *= 2 {
+	doubted := false
+	for r.calls = 1; ; {
 		start := time.Now()
-		if _, err := r.Time(r.calls); err != nil || time.Since(start) >= turn {
+		_, err := r.Time(r.calls)
+		switch elapsed := time.Since(start); {
+		case err != nil || elapsed >= turn && (doubted || elapsed > 20*turn):
 			return err
+		case elapsed >= turn: // which a cold call or a pause can cause
+			doubted = true
+		default:
+			r.calls, doubted = 2*r.calls, false
 		}
 	}
 }

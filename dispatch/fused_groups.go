@@ -137,6 +137,9 @@ func (w *Worker) accumulateGroups() error {
 		return err
 	}
 	if len(w.firsts) > fewGroups {
+		if lasts := w.runsOf(groups); lasts != nil {
+			return w.eachMeasure(func(m *measure) error { return m.addRuns(w, groups, lasts) })
+		}
 		return w.eachMeasure(func(m *measure) error { return m.addEach(w, groups) })
 	}
 	var counts [fewGroups]int
@@ -156,6 +159,25 @@ func (w *Worker) accumulateGroups() error {
 		}
 		return err
 	})
+}
+
+// longRun is the mean length from which vector passes over each run of one group beat a
+// scalar pass, in which each row would wait for the one before.
+const longRun = 48
+
+// runsOf returns the last row of each run of one group, if the runs are long.
+func (w *Worker) runsOf(groups []uint32) []uint32 {
+	last := len(groups) - 1
+	if last < longRun || groups[0] != groups[1] && groups[last-1] != groups[last] {
+		return nil
+	}
+	w.c.used = 0
+	changes := w.c.scratch(kernels.BitmapBytes(last))
+	w.c.compareValues(changes, NotEqual, kernels.Uint32, view.Bytes(groups[:last]), view.Bytes(groups[1:]), last)
+	if w.c.countBits(Bitmap{Bytes: changes}, last) >= last/longRun {
+		return nil
+	}
+	return append(append(view.As[uint32](w.maskRoom)[:0], w.c.setRows(changes, last)...), uint32(last))
 }
 
 // findGroups returns each row's group, and makes room for the new ones.

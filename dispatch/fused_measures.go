@@ -99,31 +99,50 @@ func (m *measure) bytes() int64 {
 
 // addMasked adds the count rows that mask has, or all if it is nil, to one group.
 func (m *measure) addMasked(w *Worker, group int, mask []byte, count int) error {
-	c, total, col := w.c, &m.totals[group], &m.masked.column
-	c.used = 0
-	if m.tally == tallyRows {
-		total.Count += int64(count)
-		return nil
+	if w.c.used = 0; m.tally != tallyRows {
+		w.only(&m.masked, &m.arg.column, mask)
 	}
-	if w.only(&m.masked, &m.arg.column, mask); m.arg.Nullable {
-		count = c.countBits(col.Chunks[0].Valid, w.rows)
+	return m.addAll(w.c, group, count)
+}
+
+// addRuns is addEach for rows whose group changes only after the given ones.
+func (m *measure) addRuns(w *Worker, groups, lasts []uint32) (err error) {
+	if m.tally == tallyBytes {
+		return m.addEach(w, groups)
+	}
+	for i, start := 0, 0; i < len(lasts) && err == nil; i++ {
+		rows := int(lasts[i]) + 1 - start
+		if w.c.used = 0; m.tally != tallyRows {
+			m.masked.window(&m.arg.column, start, rows)
+		}
+		err, start = m.addAll(w.c, int(groups[start]), rows), start+rows
+	}
+	return err
+}
+
+// addAll adds m.masked to one group. count of its rows are valid, but for the argument's own nulls.
+func (m *measure) addAll(c *call, group, count int) error {
+	total, col := &m.totals[group], &m.masked.column
+	if m.tally != tallyRows && m.arg.Nullable {
+		count = c.countBits(col.Chunks[0].Valid, col.Rows)
 	}
 	switch m.tally {
+	case tallyRows:
 	case tallyIntegers:
-		sum := c.sumOf(col, 0, w.rows).integer
+		sum := c.sumOf(col, 0, col.Rows).integer
 		total.JoinIntegers(kernels.Total{Low: sum.Lo, High: uint64(sum.Hi)})
 	case tallyFloats:
-		total.JoinFloats(kernels.Total{Low: math.Float64bits(c.sumOf(col, 0, w.rows).float)})
+		total.JoinFloats(kernels.Total{Low: math.Float64bits(c.sumOf(col, 0, col.Rows).float)})
 	case tallyExtremes:
-		if best := c.extremeOf(col, 0, w.rows, m.greatest); best.found {
+		if best := c.extremeOf(col, 0, col.Rows, m.greatest); best.found {
 			key, _ := kernels.OrderKey(uint64(byKind[m.wideKind()].nearest(best.number)), m.wideKind(), m.greatest)
 			total.JoinExtremes(kernels.Total{Low: key, High: 1})
 		}
 	case tallyDecimals:
-		c.addDecimals(&m.decimals[group], col, 0, w.rows)
+		c.addDecimals(&m.decimals[group], col, 0, col.Rows)
 	default:
 		defer func(all int64) { total.Count = all }(total.Count + int64(count)) // and not only the contenders
-		return c.eachContender(col, 0, w.rows, m.greatest, m.offering(func(int) int { return group }))
+		return c.eachContender(col, 0, col.Rows, m.greatest, m.offering(func(int) int { return group }))
 	}
 	total.Count += int64(count)
 	return nil

@@ -87,17 +87,30 @@ func (c *call) pickViews(col *column, p picker) (arrow.ArrayData, error) {
 		v.Buffer += base * isLong
 	}
 	result := c.assemble(out, col.Type, nil, contents...)
-	return result, runRows(c, viewsJob{result, views, data.Bitmap{Bytes: out.valid}}, len(views), viewBytes)
+	if p.rows >= col.Rows && c.hasSoundViews(col) { // in their own order, they are quicker to check
+		return result, nil
+	}
+	return result, runRows(c, viewsJob{result, views, Bitmap{Bytes: out.valid}}, len(views), viewBytes)
 }
 
-// A viewsJob checks a result's views.
+// hasSoundViews is false for several chunks too.
+func (c *call) hasSoundViews(col *column) bool {
+	if len(col.Chunks) != 1 {
+		return false
+	}
+	ch := &col.Chunks[0]
+	views, err := ch.Buffer(1, viewBytes, ch.Rows)
+	return err == nil && runRows(c, viewsJob{ch.Data, view.As[kernels.View](views), ch.Valid}, ch.Rows, viewBytes) == nil
+}
+
+// A viewsJob checks an array's views.
 type viewsJob struct {
-	result *array.Data
-	views  []kernels.View
-	valid  Bitmap
+	of    *array.Data
+	views []kernels.View
+	valid Bitmap
 }
 
 func (j viewsJob) run(c *call, task int) error {
 	start, end := taskRange(task, len(j.views))
-	return c.checkViews(j.result, j.views[start:end], j.valid.Skip(start))
+	return c.checkViews(j.of, j.views[start:end], j.valid.Skip(start))
 }

@@ -172,3 +172,35 @@ func TestKeysThatDifferOnlyInTheirNulls(t *testing.T) {
 		}
 	})
 }
+
+func TestSortedKeysGiveTheGroupsOfScatteredOnes(t *testing.T) {
+	onEachBackend(t, func(s *suite) {
+		const groups, each = 97, 150
+		sorted, scattered := make([]int64, groups*each), make([]int64, groups*each)
+		for row := range sorted {
+			sorted[row], scattered[row] = int64(row/each), int64(row%groups*each+row/groups)
+		}
+		small := s.hostColumn(s.model(arrow.PrimitiveTypes.Int16, len(sorted)))
+		for _, dtype := range []arrow.DataType{int32Type, float64Type, decimal(9, 2), text} {
+			values, err := volley.Cast(s.ctx, small, dtype)
+			s.ok(err)
+			schema := arrow.NewSchema([]arrow.Field{{Name: "k", Type: int64Type}, {Name: "x", Type: dtype, Nullable: true}}, nil)
+			table := hold(s, array.NewTableFromSlice(schema, [][]arrow.Array{{int64Array(sorted)}, chunksOf(hold(s, values))}))
+			aggregates := "min(x), max(x), count(x), count()"
+			if dtype != text {
+				aggregates += ", sum(x)"
+			}
+			var results [2]arrow.Table
+			for i, p := range []*pipeline.Pipeline{pipeline.From(table), pipeline.From(table).Take(int64Array(scattered))} {
+				results[i], err = p.GroupBy(pipeline.Col("k")).Aggregate(pipeline.ParseList(aggregates)...).Collect(s.ctx)
+				s.ok(err)
+				hold(s, results[i])
+			}
+			for i := range int(results[0].NumCols()) {
+				if got, want := results[0].Column(i), results[1].Column(i); got.Len() != groups || !array.ChunkedEqual(got.Data(), want.Data()) {
+					s.Fatalf("%s of %s is %v, want %v", got.Name(), dtype, got.Data().Chunks(), want.Data().Chunks())
+				}
+			}
+		}
+	})
+}
