@@ -2,6 +2,7 @@ package bench_test
 
 import (
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 
@@ -53,6 +54,23 @@ func TestRunsThatCannotBeCompared(t *testing.T) {
 	for _, text := range []string{"", "op case rows", "{}", `{"format": 2}`, `{"format": 1, "cases": [{}]}`, `{"format": 1, "cases": [{"timings": [{"medianNsPerCall": 1}]}]}`} {
 		if _, err := bench.ReadReport(strings.NewReader(text)); err == nil {
 			t.Errorf("%q was read", text)
+		}
+	}
+}
+
+func TestARunOfFormatOneStillOpens(t *testing.T) {
+	saved, err := os.ReadFile("testdata/format1.json")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, mark := range []string{"", "\ufeff"} {
+		report, err := ReadReport(strings.NewReader(mark + string(saved)))
+		if err != nil {
+			t.Fatal(err)
+		}
+		var again strings.Builder
+		if err := report.WriteJSON(&again); err != nil || again.String() != string(saved) {
+			t.Errorf("it was not read whole: %v\n%s", err, &again)
 		}
 	}
 }

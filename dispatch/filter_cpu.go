@@ -82,7 +82,11 @@ func (cpu) filter(c *call, cols []*column, mask *column, keepNulls bool) ([]data
 // rows, so it is done once, and skips the empty stretches.
 func (c *call) pickerFor(s selection, cols []*column) picker {
 	p, oneIn := picker{rows: s.kept(), mask: s}, 400
-	if len(cols) > 1 || slices.ContainsFunc(cols, func(col *column) bool { return col.Width > 8 || col.Layout == data.LayoutOther }) {
+	// Narrow values stream by faster than they can be fetched.
+	isSlow := func(col *column) bool {
+		return col.Width > 8 || col.Width > 2 && len(cols) > 1 || col.Layout == data.LayoutOther
+	}
+	if slices.ContainsFunc(cols, isSlow) {
 		oneIn = 24
 	}
 	if p.rows > 0 && p.rows < s.rows/oneIn && !slices.ContainsFunc(cols, func(col *column) bool { return len(col.Chunks) > 1 }) {

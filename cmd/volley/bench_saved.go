@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 
 	"github.com/spf13/cobra"
 	"gonum.org/v1/gonum/stat"
@@ -16,6 +17,7 @@ import (
 
 func newShowCommand() *cobra.Command {
 	var format, subject string
+	var rows int
 	cmd := &cobra.Command{
 		Use:     "show RUN.json",
 		Short:   "Write a saved run as a table or a chart",
@@ -34,10 +36,16 @@ func newShowCommand() *cobra.Command {
 					return fmt.Errorf("--subject: %q did not race in %s", subject, paths[0])
 				}
 			}
+			if rows != 0 {
+				if report.Cases = slices.DeleteFunc(report.Cases, func(c bench.CaseResult) bool { return c.Rows != rows }); len(report.Cases) == 0 {
+					return fmt.Errorf("--rows: no case in %s has %d", paths[0], rows)
+				}
+			}
 			return formats[format](report, cmd.OutOrStdout())
 		},
 	}
 	cmd.Flags().StringVar(&format, "format", "table", formatNames)
+	cmd.Flags().IntVar(&rows, "rows", 0, "show only the cases of this length")
 	cmd.Flags().StringVar(&subject, "subject", "", "state the speed of this `contestant`, such as volley-pipeline")
 	return cmd
 }

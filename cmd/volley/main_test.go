@@ -149,4 +149,7 @@ func TestBenchDrawsASavedRunWithItsTextAsText(t *testing.T) {
 	if _, err := execute("bench", "show", saved, "--subject", "nobody"); err == nil {
 		t.Error("an unknown subject was shown")
 	}
+	if _, err := execute("bench", "show", saved, "--rows", "101"); err == nil {
+		t.Error("a length that did not race was shown")
+	}
 }
