@@ -64,7 +64,7 @@ func TestARunOfFormatOneStillOpens(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, mark := range []string{"", "\ufeff"} {
-		report, err := ReadReport(strings.NewReader(mark + string(saved)))
+		report, err := bench.ReadReport(strings.NewReader(mark + string(saved)))
 		if err != nil {
 			t.Fatal(err)
 		}
