@@ -125,7 +125,7 @@ func (d draw) clusteredMask() arrow.Array {
 }
 
 // skewed returns numbers below limit that follow Zipf's law. The common ones are scattered.
-func (d draw) skewed(t arrow.DataType, limit int) arrow.Array {
-	ranks := rand.NewZipf(d.Rand, 1.2, 1, uint64(limit-1))
-	return build(t, d.rows, func(int) float64 { return float64(ranks.Uint64() * 2654435761 % uint64(limit)) }, d.validity())
+func (d draw) skewed(t arrow.DataType, limit uint64) arrow.Array {
+	ranks := rand.NewZipf(d.Rand, 1.2, 1, limit-1)
+	return build(t, d.rows, func(int) float64 { return float64(ranks.Uint64() * 2654435761 % limit) }, d.validity())
 }

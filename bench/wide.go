@@ -130,7 +130,7 @@ func (g *generator) awkwardSelections() {
 		g.filter(t, 0.1)
 		g.filter(t, 99.9)
 		g.add(Filter, t, " keep=50% clustered", func(d draw, in *Input) { in.Other = d.clusteredMask() })
-		g.add(Take, t, " skewed", func(d draw, in *Input) { in.Other = d.skewed(i32, d.rows) })
+		g.add(Take, t, " skewed", func(d draw, in *Input) { in.Other = d.skewed(i32, uint64(d.rows)) })
 	}
 }
 
