@@ -51,14 +51,19 @@ check:                 \
 stop:                  \
 	VZEROUPPER
 
-// The window's two halves are widened to 32 bits, under K5 and K6.
+// The window's two halves are loaded under K5 and K6, and widened to 32 bits. Those steps
+// are apart because Bochs reads the masked lanes of a widening load.
+#define LOAD8(at, mask, x, y, z) VMOVDQU8.Z at, mask, x; VPMOVZXBD x, z;
+#define LOAD16(at, mask, x, y, z) VMOVDQU16.Z at, mask, y; VPMOVZXWD y, z;
+#define LOAD32(at, mask, x, y, z) VMOVDQU32.Z at, mask, z;
+
 #define VALUES(SIZE, LOAD, STORE, FIRST_INDEX, DISTANCES) \
 	FIRST_INDEX (BX), R10;                                \
 	CMPQ     R10, R8;                                     \
 	CMOVQHI  R8, R10;                                     \
 	DISTANCES                                             \
-	LOAD     (SI)(R10*SIZE), K5, Z1;                      \
-	LOAD     (16*SIZE)(SI)(R10*SIZE), K6, Z2;             \
+	LOAD((SI)(R10*SIZE), K5, X1, Y1, Z1)                  \
+	LOAD((16*SIZE)(SI)(R10*SIZE), K6, X2, Y2, Z2)         \
 	VPERMT2D Z2, Z0, Z1;                                  \
 	STORE    Z1, (DI)(AX*SIZE);
 
@@ -103,7 +108,7 @@ TEXT ·TakeNear8By32AVX512(SB), NOSPLIT, $0-80
 	MOVQ src_len+32(FP), DX
 	MOVQ indices_base+48(FP), BX
 	MOVQ indices_len+56(FP), CX
-	NEAR(1, VPMOVZXBD.Z, VPMOVDB, MOVL, LIMIT32, DISTANCES32)
+	NEAR(1, LOAD8, VPMOVDB, MOVL, LIMIT32, DISTANCES32)
 	MOVQ AX, ret+72(FP)
 	RET
 
@@ -114,7 +119,7 @@ TEXT ·TakeNear16By32AVX512(SB), NOSPLIT, $0-80
 	MOVQ src_len+32(FP), DX
 	MOVQ indices_base+48(FP), BX
 	MOVQ indices_len+56(FP), CX
-	NEAR(2, VPMOVZXWD.Z, VPMOVDW, MOVL, LIMIT32, DISTANCES32)
+	NEAR(2, LOAD16, VPMOVDW, MOVL, LIMIT32, DISTANCES32)
 	MOVQ AX, ret+72(FP)
 	RET
 
@@ -125,7 +130,7 @@ TEXT ·TakeNear32By32AVX512(SB), NOSPLIT, $0-80
 	MOVQ src_len+32(FP), DX
 	MOVQ indices_base+48(FP), BX
 	MOVQ indices_len+56(FP), CX
-	NEAR(4, VMOVDQU32.Z, VMOVDQU32, MOVL, LIMIT32, DISTANCES32)
+	NEAR(4, LOAD32, VMOVDQU32, MOVL, LIMIT32, DISTANCES32)
 	MOVQ AX, ret+72(FP)
 	RET
 
@@ -148,7 +153,7 @@ TEXT ·TakeNear8By64AVX512(SB), NOSPLIT, $0-80
 	MOVQ src_len+32(FP), DX
 	MOVQ indices_base+48(FP), BX
 	MOVQ indices_len+56(FP), CX
-	NEAR(1, VPMOVZXBD.Z, VPMOVDB, MOVQ, LIMIT64, DISTANCES64)
+	NEAR(1, LOAD8, VPMOVDB, MOVQ, LIMIT64, DISTANCES64)
 	MOVQ AX, ret+72(FP)
 	RET
 
@@ -159,7 +164,7 @@ TEXT ·TakeNear16By64AVX512(SB), NOSPLIT, $0-80
 	MOVQ src_len+32(FP), DX
 	MOVQ indices_base+48(FP), BX
 	MOVQ indices_len+56(FP), CX
-	NEAR(2, VPMOVZXWD.Z, VPMOVDW, MOVQ, LIMIT64, DISTANCES64)
+	NEAR(2, LOAD16, VPMOVDW, MOVQ, LIMIT64, DISTANCES64)
 	MOVQ AX, ret+72(FP)
 	RET
 
@@ -170,7 +175,7 @@ TEXT ·TakeNear32By64AVX512(SB), NOSPLIT, $0-80
 	MOVQ src_len+32(FP), DX
 	MOVQ indices_base+48(FP), BX
 	MOVQ indices_len+56(FP), CX
-	NEAR(4, VMOVDQU32.Z, VMOVDQU32, MOVQ, LIMIT64, DISTANCES64)
+	NEAR(4, LOAD32, VMOVDQU32, MOVQ, LIMIT64, DISTANCES64)
 	MOVQ AX, ret+72(FP)
 	RET
 
