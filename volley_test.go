@@ -51,6 +51,42 @@ func TestNullsSlicesAndOddLengthsStayOnTheVectorPath(t *testing.T) {
 	}
 }
 
+// Each of these gives the same answer without its shortcut, so only the trace shows that it was taken.
+func TestNullsSlicesAndOddLengthsTakeTheShortcuts(t *testing.T) {
+	const items = `"a","longer than a view holds","bb","ccc","dddd","eeeee","ffffff","ggggggg"`
+	words, views := awkward(arrow.BinaryTypes.String, items), awkward(arrow.BinaryTypes.StringView, items)
+	money, ints := awkward(&arrow.Decimal128Type{Precision: 9, Scale: 2}, `"1.5","-2"`), awkward(arrow.PrimitiveTypes.Int32, "1,2")
+	rare := awkward(arrow.FixedWidthTypes.Boolean, strings.Repeat("false,", 600)+"true")
+	chunked := arrow.NewChunked(ints.DataType(), []arrow.Array{ints, ints})
+	for _, c := range []struct {
+		kernel string
+		call   func(context.Context) (any, error)
+	}{
+		{"greater/int64", func(ctx context.Context) (any, error) { return volley.Greater(ctx, money, 0.5) }},
+		{"add/int64", func(ctx context.Context) (any, error) { return volley.Add(ctx, money, money) }},
+		{"min/int64", func(ctx context.Context) (any, error) { return volley.Multiply(ctx, money, money) }},
+		{"sum/int64", func(ctx context.Context) (any, error) { return volley.Sum(ctx, money) }},
+		{"max/int64", func(ctx context.Context) (any, error) { return volley.Max(ctx, money) }},
+		{"divide/float64", func(ctx context.Context) (any, error) { return volley.Cast(ctx, money, arrow.PrimitiveTypes.Float64) }},
+		{"equal/uint32", func(ctx context.Context) (any, error) { return volley.Equal(ctx, words, "bb") }},
+		{"greater/uint64", func(ctx context.Context) (any, error) { return volley.Less(ctx, words, "bb") }},
+		{"max/uint64", func(ctx context.Context) (any, error) { return volley.Max(ctx, words) }},
+		{"equal/uint64", func(ctx context.Context) (any, error) { return volley.IsIn(ctx, words, "a", "bb") }},
+		{"view-keys", func(ctx context.Context) (any, error) { return volley.Equal(ctx, views, views) }},
+		{"cast/int32/int64", func(ctx context.Context) (any, error) { return volley.Cast(ctx, words, arrow.BinaryTypes.LargeString) }},
+		{"take/32/64", func(ctx context.Context) (any, error) { return volley.Filter(ctx, ints, rare) }},
+		{"take/32/32", func(ctx context.Context) (any, error) { return volley.Take(ctx, chunked, ints) }},
+	} {
+		for _, backend := range dispatch.CPUBackends() {
+			ctx, trace := volley.WithTrace(volley.WithBackend(t.Context(), backend))
+			must(c.call(ctx))
+			if !slices.ContainsFunc(trace.Kernels(), func(k dispatch.Kernel) bool { return k.Name == c.kernel }) {
+				t.Errorf("on %s, want %s but the call used %v", backend, c.kernel, trace.Kernels())
+			}
+		}
+	}
+}
+
 func TestSmallCallsAllocateLittle(t *testing.T) {
 	if race.Enabled {
 		t.Skip("allocations cannot be counted under the race detector")

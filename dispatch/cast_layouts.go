@@ -57,7 +57,7 @@ func planLayouts(from, to arrow.DataType) castPlan {
 
 // convertOffsets gives out a column's offsets in another width, if they fit it.
 func (c *call) convertOffsets(out *output, col *column, width int) bool {
-	from := offsetKind(data.OffsetWidth(col.Type))
+	from := signedKind(data.OffsetWidth(col.Type))
 	offsets, ok := c.orderedOffsets(&col.Chunks[0], from)
 	if !ok || width == 4 && loadNumber(from, offsets, col.Rows).integer.Lo > math.MaxInt32 {
 		return false
@@ -65,7 +65,7 @@ func (c *call) convertOffsets(out *output, col *column, width int) bool {
 	converted, err := c.newOffsets(col.Rows, width)
 	if err == nil {
 		source := c.asColumn(&output{rows: col.Rows + 1, values: offsets}, kindTypes[from])
-		err = c.runCast(converted.values, nil, source, conversionTo(source.typeInfo, kindTypes[offsetKind(width)], CastOptions{}))
+		err = c.runCast(converted.values, nil, source, conversionTo(source.typeInfo, kindTypes[signedKind(width)], CastOptions{}))
 	}
 	out.valuesBuffer = converted.valuesBuffer
 	return err == nil

@@ -23,7 +23,7 @@ var wordKernels = &byKind[kernels.Int64]
 func (c *call) words(col *column, start, end, shift int) (words []byte, fit bool) {
 	rows, kind := end-start, col.kind
 	if col.class == classDecimal {
-		kind = kernels.Int32 + kernels.Kind(bitOf(col.Width > 4))
+		kind = signedKind(col.Width)
 	}
 	words, fit = c.values(col, start, end), true
 	if values := words; col.Width != 8 || kind != kernels.Int64 {
@@ -62,7 +62,7 @@ func (c *call) storeWords(dst, words []byte, start int, to arrow.DataType) bool 
 		if digits := precisionOf(to); digits <= wordDigits && c.magnitude(words) >= kernels.PowersOfTen[max(digits, 0)] {
 			return false
 		}
-		info.kind = kernels.Int32 + kernels.Kind(bitOf(width > 4))
+		info.kind = signedKind(width)
 	}
 	switch dst = dst[start*width:][:rows*width]; width {
 	case 16:

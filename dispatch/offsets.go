@@ -26,8 +26,8 @@ func (c *call) orderedOffsets(ch *chunk, kind kernels.Kind) (offsets []byte, ok 
 	return offsets, ok
 }
 
-// offsetKind returns the kind of offsets of a width.
-func offsetKind(width int) kernels.Kind { return kernels.Int32 + kernels.Kind(width/8) }
+// signedKind returns the kind of offsets, or of a decimal's low digits, that are stored in a width.
+func signedKind(width int) kernels.Kind { return kernels.Int32 + kernels.Kind(bitOf(width > 4)) }
 
 // newOffsets returns an output of one more offset than rows, the first of them zero.
 func (c *call) newOffsets(rows, width int) (output, error) {

@@ -203,7 +203,7 @@ func (c *call) assembleLists(out *output, dtype arrow.DataType, elements arrow.A
 	var more []*memory.Buffer
 	if storage := data.StorageOf(dtype); isListView(storage) {
 		width := data.OffsetWidth(storage)
-		sizes, kind := c.allocate(out.rows*width), offsetKind(width)
+		sizes, kind := c.allocate(out.rows*width), signedKind(width)
 		byKind[kind].arithmetic[Subtract].portable()(sizes.Bytes(), out.values[width:], out.values[:out.rows*width])
 		more = append(more, sizes)
 	}
