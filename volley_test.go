@@ -39,7 +39,7 @@ func awkwardCalls() map[string]func(context.Context) (any, error) {
 }
 
 func TestNullsSlicesAndOddLengthsStayOnTheVectorPath(t *testing.T) {
-	for _, backend := range dispatch.CPUBackends() {
+	for _, backend := range sample.CPUBackends(t, dispatch.Statuses()) {
 		for name, call := range awkwardCalls() {
 			ctx, trace := volley.WithTrace(volley.WithBackend(t.Context(), backend))
 			must(call(ctx))
@@ -59,6 +59,7 @@ func TestNullsSlicesAndOddLengthsTakeTheShortcuts(t *testing.T) {
 	money, ints := awkward(&arrow.Decimal128Type{Precision: 9, Scale: 2}, `"1.5","-2"`), awkward(arrow.PrimitiveTypes.Int32, "1,2")
 	rare := awkward(arrow.FixedWidthTypes.Boolean, strings.Repeat("false,", 600)+"true")
 	chunked := arrow.NewChunked(ints.DataType(), []arrow.Array{ints, ints})
+	backends := sample.CPUBackends(t, dispatch.Statuses())
 	for _, c := range []struct {
 		kernel string
 		call   func(context.Context) (any, error)
@@ -78,7 +79,7 @@ func TestNullsSlicesAndOddLengthsTakeTheShortcuts(t *testing.T) {
 		{"take/32/64", func(ctx context.Context) (any, error) { return volley.Filter(ctx, ints, rare) }},
 		{"take/32/32", func(ctx context.Context) (any, error) { return volley.Take(ctx, chunked, ints) }},
 	} {
-		for _, backend := range dispatch.CPUBackends() {
+		for _, backend := range backends {
 			ctx, trace := volley.WithTrace(volley.WithBackend(t.Context(), backend))
 			must(c.call(ctx))
 			if !slices.ContainsFunc(trace.Kernels(), func(k dispatch.Kernel) bool { return k.Name == c.kernel }) {
@@ -90,7 +91,7 @@ func TestNullsSlicesAndOddLengthsTakeTheShortcuts(t *testing.T) {
 
 func TestSmallCallsAllocateLittle(t *testing.T) {
 	if race.Enabled {
-		t.Skip("allocations cannot be counted under the race detector")
+		sample.NotApplicable(t, "allocations cannot be counted under the race detector")
 	}
 	ctx := compute.WithAllocator(t.Context(), volley.NewPool())
 	for name, call := range awkwardCalls() {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/volley/volley/internal/sample"
 	"github.com/volley/volley/kernels"
 )
 
@@ -50,7 +51,7 @@ func catalog() (all []entry) {
 func TestExpectedKernels(t *testing.T) {
 	expected := os.Getenv("VOLLEY_EXPECT_KERNELS")
 	if expected == "" {
-		t.Skip("VOLLEY_EXPECT_KERNELS is not set")
+		sample.NotApplicable(t, "VOLLEY_EXPECT_KERNELS is not set")
 	}
 	for want := range strings.SplitSeq(expected, ",") {
 		if !slices.ContainsFunc(catalog(), func(e entry) bool { return Kernel{e.name, backends[e.served[fastestCPU()]].name}.String() == want }) {
@@ -101,10 +102,11 @@ func rowOf(name string) string {
 // The table in the docs is made from the dispatch table. Each architecture checks,
 // and with -update rewrites, the columns of the backends that it has.
 func TestTheDocsTableIsCurrent(t *testing.T) {
-	const path, header = "../docs/backends.md", "| Kernel | `neon` | `avx2` | `avx512` |\n|---|---|---|---|\n"
+	const header = "| Kernel | `neon` | `avx2` | `avx512` |\n|---|---|---|---|\n"
+	path := sample.ProjectFile(t, "docs/backends.md")
 	contents, err := os.ReadFile(path)
 	if err != nil {
-		t.Skip(err) // under an emulator with no files
+		t.Fatal(err)
 	}
 	before, rest, _ := strings.Cut(string(contents), header)
 	old, after, _ := strings.Cut(rest, "\n\n")
@@ -148,6 +150,9 @@ func TestTheDocsTableIsCurrent(t *testing.T) {
 		}
 	} else if fresh != string(contents) {
 		t.Errorf("%s is stale: run tools/backend-table", path)
+	}
+	if !hasEveryExtension() {
+		sample.Lacks(t, "avx512-vbmi2", "the x86 columns need a CPU with every extension that the kernels use")
 	}
 }
 

@@ -82,10 +82,13 @@ func (tr *trial) sameBytes(got, want []byte) {
 // conform runs check on each version of k but the portable one.
 func conform[F any](t *testing.T, k *kernel[F], check func(tr *trial, fast, twin F)) {
 	for owner := tierGo + 1; owner < tierCUDA; owner++ {
-		if k.served[owner] != owner || backends[owner].missing != "" {
+		if k.served[owner] != owner {
 			continue
 		}
 		t.Run(Kernel{k.name, backends[owner].name}.String(), func(t *testing.T) {
+			if missing := backends[owner].missing; missing != "" {
+				sample.Lacks(t, string(backends[owner].name), missing)
+			}
 			source := sample.New(t)
 			for round := range sample.Rounds(mostRows + 100) {
 				tr := &trial{T: t, Source: source, rows: round, side: source.IntN(3) > 0}
@@ -394,7 +397,8 @@ func TestOrdinaryValuesStayInAssembly(t *testing.T) {
 	hasNegatives := func(kind kernels.Kind) bool { return kind.IsSigned() || kind.IsFloat() }
 	defer func() { onHandBack = nil }()
 	for owner := tierGo + 1; owner < tierCUDA; owner++ {
-		if backends[owner].missing != "" {
+		if b := backends[owner]; b.missing != "" {
+			t.Run(string(b.name), func(t *testing.T) { sample.Lacks(t, string(b.name), b.missing) })
 			continue
 		}
 		dst := make([]byte, 8*rows)

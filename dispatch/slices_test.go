@@ -31,7 +31,7 @@ func bitAt(b dispatch.Bitmap, row int) bool { return kernels.Bit(b.Bytes, b.Offs
 
 func TestSliceLevelCalls(t *testing.T) {
 	s := sample.New(t)
-	for _, backend := range dispatch.Backends() {
+	for _, backend := range sample.Backends(t, dispatch.Statuses()) {
 		for _, rows := range []int{0, 1, 77, 1000, sample.Rounds(140001)} {
 			config := dispatch.Config{Backend: backend}
 			valid := dispatch.Bitmap{Bytes: s.Junk(rows/8 + 2), Offset: 3}

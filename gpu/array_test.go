@@ -21,7 +21,7 @@ import (
 func TestWithNoDeviceEveryWayInSaysWhy(t *testing.T) {
 	_, why := gpu.Devices()
 	if why == nil {
-		t.Skip("there is a device")
+		sample.NotApplicable(t, "there is a device")
 	}
 	values := counting(3, 0)
 	for _, err := range []error{why, errorOf(gpu.Upload(t.Context(), values)), errorOf(gpu.Wrap(t.Context(), values.DataType(), 1, gpu.Pointers{}, nil))} {

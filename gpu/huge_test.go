@@ -2,7 +2,6 @@ package gpu_test
 
 import (
 	"fmt"
-	"os"
 	"testing"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -10,13 +9,12 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/volley/volley"
+	"github.com/volley/volley/internal/sample"
 )
 
 // TestMoreRowsThanThirtyTwoBitsCount needs 14 GB of device memory.
 func TestMoreRowsThanThirtyTwoBitsCount(t *testing.T) {
-	if os.Getenv("VOLLEY_TEST_HUGE") == "" {
-		t.Skip("VOLLEY_TEST_HUGE is not set")
-	}
+	sample.Setting(t, "huge", "VOLLEY_TEST_HUGE")
 	f := newFixture(t)
 	past := int64(1) << 32
 	bytes := make([]byte, past+100)

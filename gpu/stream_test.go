@@ -10,6 +10,7 @@ import (
 
 	"github.com/volley/volley"
 	"github.com/volley/volley/gpu"
+	"github.com/volley/volley/internal/sample"
 )
 
 func (f fixture) newStream() *gpu.Stream {
@@ -74,7 +75,7 @@ func TestChoiceOfDevice(t *testing.T) {
 	f := newFixture(t)
 	devices := must(gpu.Devices())
 	if len(devices) < 2 {
-		t.Skip("there is one device")
+		sample.Lacks(t, "second-gpu", "there is one device")
 	}
 	second := keep(f, must(gpu.Upload(gpu.WithDevice(f.ctx, devices[1]), floats(100, 0))))
 	sum := keep(f, must(volley.Add(f.ctx, second, floats(100, 0))))

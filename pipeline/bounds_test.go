@@ -22,6 +22,7 @@ import (
 	"github.com/volley/volley"
 	"github.com/volley/volley/dispatch"
 	"github.com/volley/volley/internal/race"
+	"github.com/volley/volley/internal/sample"
 	"github.com/volley/volley/pipeline"
 )
 
@@ -163,7 +164,7 @@ func allocatedBy(work func()) uint64 {
 
 func onOneCore(t *testing.T) context.Context {
 	if race.Enabled {
-		t.Skip("the race detector makes sync.Pool drop things")
+		sample.NotApplicable(t, "the race detector makes sync.Pool drop things")
 	}
 	return compute.WithAllocator(volley.WithThreads(volley.WithBackend(t.Context(), dispatch.Go), 1), memory.NewGoAllocator())
 }

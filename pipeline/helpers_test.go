@@ -49,7 +49,7 @@ func checked(t *testing.T) context.Context {
 }
 
 func onEachBackend(t *testing.T, test func(t *testing.T, ctx context.Context)) {
-	for _, backend := range dispatch.Backends() {
+	for _, backend := range sample.Backends(t, dispatch.Statuses()) {
 		t.Run(string(backend), func(t *testing.T) {
 			if test(t, volley.WithBackend(checked(t), backend)); backend == dispatch.CUDA && sample.GPU(t).Counters().BytesInUse != 0 {
 				t.Error("device memory leaked")

@@ -166,7 +166,7 @@ var wide = func() arrow.RecordBatch {
 
 func TestPiecesAllocateNothing(t *testing.T) {
 	if race.Enabled {
-		t.Skip("the race detector makes sync.Pool drop things")
+		sample.NotApplicable(t, "the race detector makes sync.Pool drop things")
 	}
 	ctx, batch := volley.WithBackend(t.Context(), dispatch.CPUBackends()[len(dispatch.CPUBackends())-1]), wide()
 	for _, query := range []func(*pipeline.Pipeline) *pipeline.Pipeline{
@@ -192,7 +192,7 @@ func TestPiecesAllocateNothing(t *testing.T) {
 
 func TestLaterColumnsAreReadOnlyWhereRowsSurvive(t *testing.T) {
 	batch := wide().NewSlice(3, 50_000)
-	for _, backend := range dispatch.CPUBackends() {
+	for _, backend := range sample.CPUBackends(t, dispatch.Statuses()) {
 		for where, want := range map[string]string{"n > 10": "", "divide(n, 100)*100 == n": "take/64/32", "n < 0": "none"} {
 			ctx, trace := volley.WithTrace(volley.WithBackend(t.Context(), backend))
 			must(pipeline.From(batch).Filter(parse(where)).Aggregate(parse("sum(x)")).Collect(ctx)).Release()

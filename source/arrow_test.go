@@ -18,6 +18,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/compute"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
+	"github.com/volley/volley/internal/sample"
 	"github.com/volley/volley/internal/sink"
 	"github.com/volley/volley/source"
 )
@@ -82,9 +83,7 @@ func (a *peakAllocator) Allocate(size int) []byte { return a.Reallocate(size, ni
 func (a *peakAllocator) Free(old []byte)          { a.Reallocate(0, old) }
 
 func TestCompressedArrowIsReadAheadByItsPlainSize(t *testing.T) {
-	if testing.Short() {
-		t.Skip("takes 800 MB")
-	}
+	sample.Long(t, "takes 800 MB")
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(32))
 	texts := array.NewStringBuilder(memory.DefaultAllocator)
 	texts.AppendValues(slices.Repeat([]string{strings.Repeat("a", 100_000)}, 640), nil)

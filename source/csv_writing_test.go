@@ -100,10 +100,7 @@ for path in glob.glob(sys.argv[1] + "/*.csv"):
 `
 
 func TestPolarsAndDuckDBReadCSVAsItWasWritten(t *testing.T) {
-	python := os.Getenv("VOLLEY_TEST_PYTHON")
-	if python == "" {
-		t.Skip("VOLLEY_TEST_PYTHON is not set")
-	}
+	python := sample.Python(t)
 	// Both take a quoted number for a number, and DuckDB takes a first inf for a date.
 	texts := []string{"", " x", "x ", "NA", "NULL", "Total", "#x", "'x'", "a,b", "a;b", "a|b", "a\tb", "a\nb", `"`}
 	s, folder := sample.New(t), t.TempDir()

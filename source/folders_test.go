@@ -12,6 +12,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/volley/volley/internal/mapping"
+	"github.com/volley/volley/internal/sample"
 	"github.com/volley/volley/internal/sink"
 	"github.com/volley/volley/pipeline"
 	"github.com/volley/volley/source"
@@ -232,9 +233,7 @@ func TestADeltaTableWithRemovedFilesIsRefused(t *testing.T) {
 }
 
 func TestMoreFilesThanCanBeMapped(t *testing.T) {
-	if testing.Short() {
-		t.Skip("opens a file 40,000 times")
-	}
+	sample.Long(t, "opens a file 40,000 times")
 	const count = 20_000
 	ctx, contents := checked(t), stored(sink.ArrowFile, `[{"x": 1}]`, field("x", arrow.PrimitiveTypes.Int64))
 	files := must(source.Map(slices.Repeat([]string{fileOf(t, contents)}, count)...))

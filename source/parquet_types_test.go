@@ -6,7 +6,6 @@ import (
 	"encoding/base64"
 	"encoding/binary"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -76,9 +75,6 @@ func TestParquetOfEveryKindIsRead(t *testing.T) {
 
 func TestParquetOfOldWritersIsRead(t *testing.T) {
 	ctx, folder := checked(t), sample.PublicFile(t, "../faults/public")
-	if _, err := os.Stat(folder); err != nil {
-		t.Skip(err)
-	}
 	for name, want := range map[string]string{
 		"old_list_structure":                "list<array: list<array: int32>> [[[1 2] [3 4]]]",
 		"hadoop_lz4_compressed":             "float64 [42 7.7 42.125 7.7]",

@@ -4,8 +4,6 @@ import (
 	"context"
 	"os"
 	"os/exec"
-	"path/filepath"
-	"slices"
 	"testing"
 
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -40,7 +38,7 @@ sys.exit(str(wrong) if wrong else 0)
 
 func TestPublicFilesReadAsInPyarrow(t *testing.T) {
 	ctx, python := checked(t), sample.Python(t)
-	paths := slices.Concat(must(filepath.Glob(sample.PublicFile(t, "penguins*"))), must(filepath.Glob(sample.PublicFile(t, "*/*"))))
+	paths := sample.PublicFiles(t, "penguins*", "*/*")
 	if len(paths) < 40 {
 		t.Fatalf("there are only %d files", len(paths))
 	}

@@ -23,6 +23,7 @@ import (
 	"github.com/volley/volley"
 	"github.com/volley/volley/dispatch"
 	"github.com/volley/volley/internal/mapping"
+	"github.com/volley/volley/internal/sample"
 	"github.com/volley/volley/internal/sink"
 	"github.com/volley/volley/pipeline"
 	"github.com/volley/volley/source"
@@ -91,7 +92,7 @@ func TestArraysKeepTheirMapping(t *testing.T) {
 
 func TestAFileThatShrinksIsAnError(t *testing.T) {
 	if !mapping.Supported {
-		t.Skip("this system maps nothing")
+		sample.Lacks(t, "mmap", "this system maps nothing")
 	}
 	ctx := t.Context() // a fault inside one of arrow-go's constructors leaves a reference behind
 	for _, form := range binaryForms[:5] {
@@ -112,7 +113,7 @@ func TestAFileThatShrinksIsAnError(t *testing.T) {
 	table := must(pipeline.From(files).Collect(ctx))
 	defer table.Release()
 	must(0, os.Truncate(path, 0))
-	for _, backend := range dispatch.Backends() {
+	for _, backend := range sample.Backends(t, dispatch.Statuses()) {
 		for _, threads := range []int{1, 0} {
 			ctx := volley.WithThreads(volley.WithBackend(ctx, backend), threads)
 			_, err := volley.Sum(ctx, table.Column(0))
@@ -163,9 +164,7 @@ func TestDictionariesChangeAlongAStream(t *testing.T) {
 }
 
 func TestABatchOfAnySize(t *testing.T) {
-	if testing.Short() {
-		t.Skip("takes 300 MB")
-	}
+	sample.Long(t, "takes 300 MB")
 	const rows = 300 << 20 // past arrow-go's limit on a batch
 	zeros := array.NewInt8Data(array.NewData(arrow.PrimitiveTypes.Int8, rows, []*memory.Buffer{nil, memory.NewBufferBytes(make([]byte, rows))}, nil, 0, 0))
 	batch := array.NewRecordBatch(arrow.NewSchema([]arrow.Field{field("x", zeros.DataType())}, nil), []arrow.Array{zeros}, rows)

@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -18,6 +16,7 @@ import (
 	"github.com/apache/arrow-go/v18/parquet/metadata"
 	"github.com/apache/arrow-go/v18/parquet/pqarrow"
 
+	"github.com/volley/volley/internal/sample"
 	"github.com/volley/volley/internal/sink"
 	"github.com/volley/volley/pipeline"
 	"github.com/volley/volley/source"
@@ -34,15 +33,13 @@ func TestStatisticsThatProveNothingSkipNothing(t *testing.T) {
 		"testdata/statistics/only-a-minimum": `s == "mango"`, "testdata/statistics/no-null-count": "isnull(x)",
 		"testdata/statistics/deprecated-bounds": "d < 2", "testdata/statistics/min-above-max": "u == 3",
 	}
-	if data := os.Getenv("VOLLEY_TEST_DATA"); data != "" {
-		public := filepath.Join(data, "../faults/public/fixed_length_decimal")
-		if _, err := os.Stat(public + ".parquet"); err == nil {
-			wheres[public] = "value < 2"
-		}
-	}
 	for name, where := range wheres {
 		gives(t, "n\n1\n")(ask(checked(t), countWhere(where))(source.Open(name + ".parquet")))
 	}
+	t.Run("public", func(t *testing.T) {
+		path := sample.PublicFile(t, "../faults/public/fixed_length_decimal.parquet")
+		gives(t, "n\n1\n")(ask(checked(t), countWhere("value < 2"))(source.Open(path)))
+	})
 }
 
 func TestEmptyTextIsFoundOutsideTheBoundsThatArrowGoWrites(t *testing.T) {

@@ -21,6 +21,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/volley/volley"
+	"github.com/volley/volley/internal/sample"
 	"github.com/volley/volley/internal/sink"
 	"github.com/volley/volley/source"
 )
@@ -121,9 +122,7 @@ func (a *liveAllocator) Reallocate(size int, b []byte) []byte {
 func (a *liveAllocator) Free(b []byte) { a.bytes.Add(-int64(len(b))) }
 
 func TestReadingAheadIsBoundedInBytes(t *testing.T) {
-	if testing.Short() {
-		t.Skip("takes 300 MB")
-	}
+	sample.Long(t, "takes 300 MB")
 	// Each file has eight batches of 16 MB.
 	text := field("s", arrow.BinaryTypes.String)
 	batch := batchOf(`[{"s": "`+strings.Repeat("a", 16<<20)+`"}]`, text)

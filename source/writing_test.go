@@ -325,7 +325,7 @@ func TestRowGroupsAreBoundedInBytes(t *testing.T) {
 }
 
 func TestEveryPublicFileIsWrittenInEachFormatOrNamesItsColumn(t *testing.T) {
-	paths := slices.Concat(must(filepath.Glob(sample.PublicFile(t, "arrow/*"))), must(filepath.Glob(sample.PublicFile(t, "parquet/*"))))
+	paths := sample.PublicFiles(t, "arrow/*", "parquet/*")
 	var refused []string
 	for _, path := range append(paths, "testdata/arrow/list-of-views.arrow") {
 		for _, format := range writtenFormats {

@@ -12,6 +12,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/volley/volley/internal/sample"
 )
 
 // mock prints what the script looks for, and then runs the case of FAULTS that matches its command line.
@@ -41,7 +43,7 @@ func start(t *testing.T, tools string, environment []string, steps ...string) bu
 	for _, name := range strings.Fields("bash env timeout realpath dirname basename touch date cat tee stat tail grep awk seq sleep") {
 		path, err := exec.LookPath(name)
 		if err != nil {
-			t.Skip(err)
+			sample.Lacks(t, name, err)
 		}
 		b.ok(os.Symlink(path, b.path(name)))
 	}

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+
+	"github.com/volley/volley/internal/sample"
 )
 
 // piped runs a query on standard input, and returns its rows as CSV, its notes and its error.
@@ -91,8 +93,9 @@ func TestAFolderIsFilteredByItsNames(t *testing.T) {
 
 // process returns the command, to be run in a process of its own.
 func process(t *testing.T, args ...string) *exec.Cmd {
-	if testing.Short() || runtime.GOOS == "windows" {
-		t.Skip("starts processes, with signals and /dev")
+	sample.Long(t, "starts processes")
+	if runtime.GOOS == "windows" {
+		sample.Lacks(t, "unix", "it uses signals and /dev")
 	}
 	cmd := exec.CommandContext(t.Context(), os.Args[0], args...)
 	cmd.Env = append(os.Environ(), "VOLLEY_TEST_RUN_MAIN=1")
@@ -150,7 +153,7 @@ func TestOutputToAnOpenDescriptorKeepsWhatItHad(t *testing.T) {
 func TestOutputFollowsALinkToANewFile(t *testing.T) {
 	link := filepath.Join(t.TempDir(), "link.csv")
 	if err := os.Symlink("target.csv", link); err != nil {
-		t.Skip(err)
+		sample.Lacks(t, "symlinks", err)
 	}
 	prints(t, "", "query", write(t, "rows", "x\n1\n"), "-o", link)
 	prints(t, "x\n1\n", "query", filepath.Join(filepath.Dir(link), "target.csv"), "--format", "csv")

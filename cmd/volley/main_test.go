@@ -36,9 +36,7 @@ func execute(args ...string) (string, error) {
 }
 
 func TestTheEnvironmentForcesABackend(t *testing.T) {
-	if testing.Short() {
-		t.Skip("starts processes")
-	}
+	sample.Long(t, "starts processes")
 	for backend, want := range map[string]string{"go": "chosen:   go\n", "abacus": `"abacus" is not available (unknown name); this machine has: go`} {
 		cmd := exec.Command(os.Args[0], "info")
 		cmd.Env = append(os.Environ(), "VOLLEY_TEST_RUN_MAIN=1", "VOLLEY_BACKEND="+backend)

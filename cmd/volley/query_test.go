@@ -11,6 +11,8 @@ import (
 	"testing"
 	"time"
 	"unicode"
+
+	"github.com/volley/volley/internal/sample"
 )
 
 func write(t *testing.T, name, contents string) string {
@@ -156,9 +158,7 @@ func TestProgressIsShownOnATerminalAndThenCleared(t *testing.T) {
 }
 
 func TestErrorsGoToStandardError(t *testing.T) {
-	if testing.Short() {
-		t.Skip("starts processes")
-	}
+	sample.Long(t, "starts processes")
 	stream, _ := execute("gen", "-", "--rows", "5", "--format", "arrows")
 	for want, args := range map[string][]string{
 		"":                     {"--agg", "sum(id)", "--format", "csv"},

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"flag"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -38,10 +37,11 @@ var families = []struct {
 }
 
 func TestTheDocsCastTableIsCurrent(t *testing.T) {
-	const path, corner = "../../docs/casts.md", "| From \\ to |"
+	const corner = "| From \\ to |"
+	path := sample.ProjectFile(t, "docs/casts.md")
 	contents, err := os.ReadFile(path)
 	if err != nil {
-		t.Skip(err) // under an emulator with no files
+		t.Fatal(err)
 	}
 	header, body := corner, ""
 	for _, from := range families {
@@ -77,7 +77,7 @@ func TestTheDocsCastTableIsCurrent(t *testing.T) {
 }
 
 func TestCanCastAnswersForCast(t *testing.T) {
-	paths, _ := filepath.Glob(sample.PublicFile(t, "arrow/*.arrow"))
+	paths := sample.PublicFiles(t, "arrow/*.arrow")
 	var columns []*arrow.Chunked
 	targets := []arrow.DataType{dictionaryOf(text), dictionaryOf(float64Type)}
 	for _, family := range families {

@@ -50,7 +50,7 @@ func (w *twin) anyType() arrow.DataType {
 
 func newTwin(t *testing.T) *twin {
 	if strconv.IntSize == 32 {
-		t.Skip("with 32 bits, arrow-go refuses some integers that fit their wider type")
+		sample.Lacks(t, "64-bit", "with 32 bits, arrow-go refuses some integers that fit their wider type")
 	}
 	mem := memory.NewCheckedAllocator(memory.DefaultAllocator)
 	return &twin{t, sample.New(t), arrowgo.WithVolley(compute.WithAllocator(t.Context(), mem)), mem}

@@ -28,23 +28,10 @@ import (
 func TestExpectedBackend(t *testing.T) {
 	want := dispatch.Backend(os.Getenv("VOLLEY_EXPECT_BACKEND"))
 	if want == "" {
-		t.Skip("VOLLEY_EXPECT_BACKEND is not set")
+		sample.NotApplicable(t, "VOLLEY_EXPECT_BACKEND is not set")
 	}
 	if got, err := dispatch.Backend("").Resolve(); got != want {
 		t.Fatalf("the default backend is %q (%v), want %q", got, err, want)
-	}
-}
-
-// TestExpectedBackendsAreAvailable keeps a run from passing by skipping a backend.
-func TestExpectedBackendsAreAvailable(t *testing.T) {
-	wanted := strings.Fields(os.Getenv("VOLLEY_EXPECT_AVAILABLE"))
-	if len(wanted) == 0 {
-		t.Skip("VOLLEY_EXPECT_AVAILABLE is not set")
-	}
-	for _, backend := range wanted {
-		if _, err := dispatch.Backend(backend).Resolve(); err != nil {
-			t.Error(err)
-		}
 	}
 }
 
@@ -67,7 +54,7 @@ type suite struct {
 }
 
 func onEachBackend(t *testing.T, test func(s *suite)) {
-	for _, backend := range dispatch.Backends() {
+	for _, backend := range sample.Backends(t, dispatch.Statuses()) {
 		t.Run(string(backend), func(t *testing.T) {
 			s := &suite{T: t, Source: sample.New(t), backend: backend}
 			if backend == dispatch.CUDA {

@@ -5,7 +5,6 @@ package conformance
 import (
 	"fmt"
 	"math"
-	"os"
 	"runtime/debug"
 	"testing"
 
@@ -15,6 +14,7 @@ import (
 
 	"github.com/volley/volley"
 	"github.com/volley/volley/dispatch"
+	"github.com/volley/volley/internal/sample"
 	"github.com/volley/volley/internal/view"
 	"github.com/volley/volley/pipeline"
 )
@@ -24,13 +24,11 @@ const half, past = 1 << 31, 1 << 32
 
 // onHugeInputs needs 14 GB of memory.
 func onHugeInputs(t *testing.T, test func(s *suite)) {
-	if os.Getenv("VOLLEY_TEST_HUGE") == "" {
-		t.Skip("VOLLEY_TEST_HUGE is not set")
-	}
+	sample.Setting(t, "huge", "VOLLEY_TEST_HUGE")
 	defer debug.SetGCPercent(debug.SetGCPercent(10))
 	onEachBackend(t, func(s *suite) {
 		if s.device != nil {
-			s.Skip("package gpu has its own")
+			sample.NotApplicable(s, "package gpu has its own")
 		}
 		test(s)
 	})

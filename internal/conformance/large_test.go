@@ -12,6 +12,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/volley/volley"
+	"github.com/volley/volley/internal/sample"
 	"github.com/volley/volley/internal/view"
 )
 
@@ -19,9 +20,7 @@ import (
 const largeRows = 3<<17 + 12345
 
 func onLargeInputs(t *testing.T, test func(s *suite)) {
-	if testing.Short() {
-		t.Skip("large inputs")
-	}
+	sample.Long(t, "large inputs")
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(4))
 	onEachBackend(t, func(s *suite) { s.rounds(1, func() { test(s) }) })
 }

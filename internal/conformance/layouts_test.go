@@ -58,11 +58,7 @@ func columnsOf(t *testing.T, path string) (columns []*arrow.Chunked) {
 }
 
 func TestEveryColumnOfTheArrowIntegrationFiles(t *testing.T) {
-	paths, _ := filepath.Glob(sample.PublicFile(t, "arrow/*.arrow*"))
-	if len(paths) == 0 {
-		t.Fatal("the folder has no Arrow files")
-	}
-	for _, path := range paths {
+	for _, path := range sample.PublicFiles(t, "arrow/*.arrow*") {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			columns := columnsOf(t, path)
 			onEachBackend(t, func(s *suite) {

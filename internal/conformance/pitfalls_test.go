@@ -145,7 +145,7 @@ func TestCastEdges(t *testing.T) {
 func TestTakeDoesNotJoinChunks(t *testing.T) {
 	onEachBackend(t, func(s *suite) {
 		if s.device != nil {
-			s.Skip("a forced upload makes one array")
+			sample.NotApplicable(s, "a forced upload makes one array")
 		}
 		values := make([]int64, 1<<20)
 		values[7] = 42

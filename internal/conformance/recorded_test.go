@@ -5,13 +5,15 @@ import (
 	"testing"
 
 	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/volley/volley/internal/sample"
 )
 
 // Every CPU backend, on every architecture, must give these very bits.
 func TestFloatSumsMatchRecordedBits(t *testing.T) {
 	onEachBackend(t, func(s *suite) {
 		if s.device != nil {
-			s.Skip("a GPU adds in another order")
+			sample.NotApplicable(s, "a GPU adds in another order")
 		}
 		for _, c := range []struct {
 			dtype       arrow.DataType

@@ -16,6 +16,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/volley/volley/internal/mapping"
+	"github.com/volley/volley/internal/sample"
 	"github.com/volley/volley/internal/scan"
 )
 
@@ -55,7 +56,7 @@ func scanMapped(t *testing.T, stream []byte, wanted ...int) (batches [][]arrow.A
 
 func TestHugeCompressedBatchesTakeNoMemory(t *testing.T) {
 	if !mapping.Supported {
-		t.Skip("this system cannot map files")
+		sample.Lacks(t, "mmap", "this system cannot map files")
 	}
 	defer func(usual int64) { hugeBytes = usual }(hugeBytes)
 	hugeBytes = 128 << 10

@@ -10,12 +10,12 @@ import (
 	"github.com/volley/volley/internal/device"
 )
 
-// GPU returns the first device, and skips the test if there is none. If
+// GPU returns the first device. If there is none, the test [Lacks] "cuda". If
 // VOLLEY_TEST_BLOCKS is set, the test's launches have at most that many blocks.
 func GPU(t testing.TB) *gpu.Device {
 	devices, err := gpu.Devices()
 	if err != nil {
-		t.Skip(err)
+		Lacks(t, "cuda", err)
 	}
 	if setting := os.Getenv("VOLLEY_TEST_BLOCKS"); setting != "" {
 		blocks, err := strconv.Atoi(setting)
@@ -34,11 +34,11 @@ func LimitBlocks(t testing.TB, d *gpu.Device, blocks int) {
 }
 
 // StandIn returns the first device of the stand-in driver, which can inject
-// faults, and skips the test under any other driver.
+// faults. Under any other driver the test [Lacks] "stand-in".
 func StandIn(t testing.TB) *gpu.Device {
 	d := GPU(t)
 	if !strings.Contains(d.Name(), "stand-in") {
-		t.Skip("needs the stand-in driver")
+		Lacks(t, "stand-in", "the device is "+d.Name())
 	}
 	return d
 }
