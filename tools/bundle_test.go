@@ -81,7 +81,7 @@ func (b bundle) ends(status int, patterns ...string) {
 
 func TestTheBundleRunsItsStepsInOrder(t *testing.T) {
 	start(t, allTools, nil).ends(0, "compile: passed", "first sum: passed", "conformance: passed", "two blocks: passed", "pipelines: passed",
-		"memcheck: passed", "racecheck: passed", "initcheck: passed", "synccheck: passed", "sharing: passed",
+		"memcheck: passed", "racecheck: passed", "initcheck: passed", "synccheck: passed", "pipeline tests: passed", "sharing: passed",
 		"--peers python3", "target-q6: passed", "groups: passed", "ncu group_find: passed", "finished")
 }
 
@@ -89,6 +89,10 @@ func TestTheBundleSkipsToolsThatAreMissingOrRefused(t *testing.T) {
 	start(t, "", nil).ends(0, "nvidia-smi: skipped", "memcheck: skipped", "sharing: skipped", "peers: skipped", "target-q6: passed", "ncu group_find: skipped")
 	refusals := `FAULTS=compute-sanitizer*) echo "========= Error: Device not supported."; exit 1;; ncu*) echo "==ERROR== ERR_NVGPUCTRPERM"; exit 1;;`
 	start(t, allTools, []string{refusals}, "sanitizers", "ncu").ends(0, `\A== Volley v1[^\n]*\n\nmemcheck`, "memcheck: skipped", "ncu sum_float64: skipped")
+}
+
+func TestAStrictBundleFailsForAToolThatIsNotExcused(t *testing.T) {
+	start(t, "", []string{"VOLLEY_TEST_MAY_LACK=ncu"}, "sanitizers", "ncu").ends(1, "memcheck: FAILED: there is no compute-sanitizer", "ncu group_find: skipped")
 }
 
 func TestTheBundleKeepsASanitizersFirstErrorAndGoesOn(t *testing.T) {

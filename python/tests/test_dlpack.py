@@ -1,18 +1,12 @@
 """Who shares a tensor's memory, and who gets a copy."""
 
 import ctypes
-import os
 import sys
 
 import numpy as np
 import pyarrow as pa
 import pytest
 import volley
-
-needs_gpu = pytest.mark.skipif(
-    "cuda" not in os.environ.get("VOLLEY_EXPECT_AVAILABLE", ""),
-    reason="needs a GPU or the stand-in",
-)
 
 
 class Exported:
@@ -56,7 +50,7 @@ def test_copy_false_shares_or_fails():
         np.from_dlpack(volley.to_host(pa.chunked_array([[1], [2]])), copy=False)
 
 
-@needs_gpu
+@pytest.mark.usefixtures("gpu")
 def test_copies_on_a_gpu(monkeypatch):
     def address(exported):
         contents = ctypes.pythonapi.PyCapsule_GetPointer

@@ -340,10 +340,7 @@ class Only:
         )()
 
 
-@pytest.mark.skipif(
-    "cuda" not in os.environ.get("VOLLEY_EXPECT_AVAILABLE", ""),
-    reason="needs a GPU or the stand-in",
-)
+@pytest.mark.usefixtures("gpu")
 def test_data_stays_on_a_gpu():
     numbers = volley.to_gpu(np.arange(10.0))
     kept = volley.cast(volley.filter(numbers, volley.greater(numbers, 6)), "float32")
