@@ -3,48 +3,66 @@
 #include "textflag.h"
 #include "avx2.h"
 
-// Checked arithmetic. A step computes Y10 from a in Y8 and b in Y9, and ORs into
-// bad something that has a bit of Y15 set if a lane overflowed.
+// Checked arithmetic. LOOP_BEGIN and LOOP_END, or their CHECKED versions, loop over the
+// block between them.
 //
 //	DI      dst
 //	SI, DX  a, b
 //	R8, R9  their lengths on entry, then their strides
 //	CX      rows
 //	AX      rows done
+//	Y0-Y3   evidence of overflow: any bit of Y15
 //	Y14     the bias that makes a double-width product's range start at zero
-#define VECTOR(k, bad, unused, STEP, OP) \
-	VMOVDQU (k*32)(SI), Y8;              \
-	VMOVDQU (k*32)(DX), Y9;              \
-	STEP(OP, bad)                        \
-	VMOVDQU Y10, (k*32)(DI);
+#define FIRST_BLOCK \
+	XORL    AX, AX; \
+	JMP     check;  \
+	PCALIGN $32;    \
+block:
 
-#define BLOCKS(SIZE, BLOCK) \
-	STRIDE(R8, CX, SIZE)    \
-	STRIDE(R9, CX, SIZE)    \
-	XORL    AX, AX;         \
-	JMP     check;          \
-	PCALIGN $32;            \
-block:                      \
-	BLOCK                   \
-	ADDQ    R8, SI;         \
-	ADDQ    R9, DX;         \
-	ADDQ    $(64*SIZE), DI; \
-	ADDQ    $64, AX;        \
-check:                      \
-	CMPQ    AX, CX;         \
-	JB      block;          \
-stop:                       \
+#define LOOP_BEGIN(SIZE) STRIDE(R8, CX, SIZE) STRIDE(R9, CX, SIZE) FIRST_BLOCK
+
+#define LOOP_END(SIZE)   \
+	ADDQ R8, SI;         \
+	ADDQ R9, DX;         \
+	ADDQ $(64*SIZE), DI; \
+	ADDQ $64, AX;        \
+check:                   \
+	CMPQ AX, CX;         \
+	JB   block;          \
+stop:                    \
 	VZEROUPPER
 
-#define STOP_IF_BAD VPOR Y0, Y1, Y8; VPOR Y2, Y3, Y9; VPOR Y8, Y9, Y8; VPTEST Y15, Y8; JNZ stop;
+#define CHECKED_BEGIN(SIZE, OVERFLOW) SPLAT(OVERFLOW, Y15) ZERO_ACCUMULATORS STRIDE(R8, CX, SIZE) STRIDE(R9, CX, SIZE) FIRST_BLOCK
+#define CHECKED_END(SIZE) VPOR Y0, Y1, Y8; VPOR Y2, Y3, Y9; VPOR Y8, Y9, Y8; VPTEST Y15, Y8; JNZ stop; LOOP_END(SIZE)
 
-#define CHECKED(SIZE, EACH, STEP, OP, OVERFLOW) \
-	SPLAT(OVERFLOW, Y15)                        \
-	ZERO_ACCUMULATORS                           \
-	BLOCKS(SIZE, EACH(VECTOR, STEP, OP) STOP_IF_BAD)
+// BLOCKn unrolls a block of n-bit lanes. STEP(OP, bad) computes Y10 from a in Y8 and b
+// in Y9, and ORs its evidence of overflow into bad.
+#define LOAD(k) VMOVDQU (k*32)(SI), Y8; VMOVDQU (k*32)(DX), Y9;
+#define STORE(k) VMOVDQU Y10, (k*32)(DI);
 
-#define PLAIN(OP, bad) OP Y9, Y8, Y10;
-#define FLOATS(SIZE, EACH, OP) BLOCKS(SIZE, EACH(VECTOR, PLAIN, OP))
+#define BLOCK8(STEP, OP) LOAD(0) STEP(OP, Y0) STORE(0) LOAD(1) STEP(OP, Y1) STORE(1)
+
+#define BLOCK16(STEP, OP)                                       \
+	LOAD(0) STEP(OP, Y0) STORE(0) LOAD(1) STEP(OP, Y1) STORE(1) \
+	LOAD(2) STEP(OP, Y2) STORE(2) LOAD(3) STEP(OP, Y3) STORE(3)
+
+#define BLOCK32(STEP, OP)                                       \
+	LOAD(0) STEP(OP, Y0) STORE(0) LOAD(1) STEP(OP, Y1) STORE(1) \
+	LOAD(2) STEP(OP, Y2) STORE(2) LOAD(3) STEP(OP, Y3) STORE(3) \
+	LOAD(4) STEP(OP, Y0) STORE(4) LOAD(5) STEP(OP, Y1) STORE(5) \
+	LOAD(6) STEP(OP, Y2) STORE(6) LOAD(7) STEP(OP, Y3) STORE(7)
+
+#define BLOCK64(STEP, OP)                                           \
+	LOAD(0) STEP(OP, Y0) STORE(0) LOAD(1) STEP(OP, Y1) STORE(1)     \
+	LOAD(2) STEP(OP, Y2) STORE(2) LOAD(3) STEP(OP, Y3) STORE(3)     \
+	LOAD(4) STEP(OP, Y0) STORE(4) LOAD(5) STEP(OP, Y1) STORE(5)     \
+	LOAD(6) STEP(OP, Y2) STORE(6) LOAD(7) STEP(OP, Y3) STORE(7)     \
+	LOAD(8) STEP(OP, Y0) STORE(8) LOAD(9) STEP(OP, Y1) STORE(9)     \
+	LOAD(10) STEP(OP, Y2) STORE(10) LOAD(11) STEP(OP, Y3) STORE(11) \
+	LOAD(12) STEP(OP, Y0) STORE(12) LOAD(13) STEP(OP, Y1) STORE(13) \
+	LOAD(14) STEP(OP, Y2) STORE(14) LOAD(15) STEP(OP, Y3) STORE(15)
+
+#define FLOAT(OP, bad) OP Y9, Y8, Y10;
 
 // Sums and differences leave the overflow, or the carry, in each sign bit.
 // (a^sum) & (b^sum)
@@ -53,45 +71,52 @@ stop:                       \
 // (a^b) & (a^difference)
 #define SUB_SIGNED(OP, bad) OP Y9, Y8, Y10; VPXOR Y8, Y9, Y9; VPXOR Y10, Y8, Y8; VPAND Y8, Y9, Y8; VPOR Y8, bad, bad;
 
-// CARRY is x&y | (x|y)&^sum, for x + y == sum. A difference is checked by adding b back.
-#define CARRY(x, y, sum, bad) \
-	VPAND  x, y, Y11;         \
-	VPOR   x, y, Y12;         \
-	VPANDN Y12, sum, Y12;     \
+// a&b | (a|b)&^sum
+#define ADD_UNSIGNED(OP, bad) \
+	OP     Y9, Y8, Y10;       \
+	VPAND  Y8, Y9, Y11;       \
+	VPOR   Y8, Y9, Y12;       \
+	VPANDN Y12, Y10, Y12;     \
 	VPOR   Y11, Y12, Y11;     \
 	VPOR   Y11, bad, bad;
 
-#define ADD_UNSIGNED(OP, bad) OP Y9, Y8, Y10; CARRY(Y8, Y9, Y10, bad)
-#define SUB_UNSIGNED(OP, bad) OP Y9, Y8, Y10; CARRY(Y10, Y9, Y8, bad)
+// The carry of adding b back: difference&b | (difference|b)&^a
+#define SUB_UNSIGNED(OP, bad) \
+	OP     Y9, Y8, Y10;       \
+	VPAND  Y10, Y9, Y11;      \
+	VPOR   Y10, Y9, Y12;      \
+	VPANDN Y12, Y8, Y12;      \
+	VPOR   Y11, Y12, Y11;     \
+	VPOR   Y11, bad, bad;
 
 // 8 and 32 bits multiply their even and odd lanes apart, at double width.
-#define WIDE_PRODUCTS(ADD, bad) \
-	ADD  Y14, Y10, Y8;          \
-	ADD  Y14, Y11, Y9;          \
-	VPOR Y8, Y9, Y8;            \
-	VPOR Y8, bad, bad;
-
-#define MUL8(EXTEND, bad)      \
-	EXTEND  $8, Y8, Y11;       \
-	EXTEND  $8, Y9, Y12;       \
-	VPMULLW Y11, Y12, Y11;     \
-	VPSLLW  $8, Y8, Y8;        \
-	VPSLLW  $8, Y9, Y9;        \
-	EXTEND  $8, Y8, Y8;        \
-	EXTEND  $8, Y9, Y9;        \
-	VPMULLW Y8, Y9, Y10;       \
-	WIDE_PRODUCTS(VPADDW, bad) \
-	VPSLLW  $8, Y11, Y11;      \
-	VPANDN  Y10, Y15, Y10;     \
+#define MUL8(EXTEND, bad)  \
+	EXTEND  $8, Y8, Y11;   \
+	EXTEND  $8, Y9, Y12;   \
+	VPMULLW Y11, Y12, Y11; \
+	VPSLLW  $8, Y8, Y8;    \
+	VPSLLW  $8, Y9, Y9;    \
+	EXTEND  $8, Y8, Y8;    \
+	EXTEND  $8, Y9, Y9;    \
+	VPMULLW Y8, Y9, Y10;   \
+	VPADDW  Y14, Y10, Y8;  \
+	VPADDW  Y14, Y11, Y9;  \
+	VPOR    Y8, Y9, Y8;    \
+	VPOR    Y8, bad, bad;  \
+	VPSLLW  $8, Y11, Y11;  \
+	VPANDN  Y10, Y15, Y10; \
 	VPOR    Y11, Y10, Y10;
 
-#define MUL32(OP, bad)         \
-	OP       Y8, Y9, Y10;      \
-	VPSRLQ   $32, Y8, Y8;      \
-	VPSRLQ   $32, Y9, Y9;      \
-	OP       Y8, Y9, Y11;      \
-	WIDE_PRODUCTS(VPADDQ, bad) \
-	VPSLLQ   $32, Y11, Y11;    \
+#define MUL32(OP, bad)      \
+	OP       Y8, Y9, Y10;   \
+	VPSRLQ   $32, Y8, Y8;   \
+	VPSRLQ   $32, Y9, Y9;   \
+	OP       Y8, Y9, Y11;   \
+	VPADDQ   Y14, Y10, Y8;  \
+	VPADDQ   Y14, Y11, Y9;  \
+	VPOR     Y8, Y9, Y8;    \
+	VPOR     Y8, bad, bad;  \
+	VPSLLQ   $32, Y11, Y11; \
 	VPBLENDD $0xAA, Y11, Y10, Y10;
 
 // The high half of a product must be the extension of the low half.
@@ -99,12 +124,15 @@ stop:                       \
 #define MUL_UINT16(OP, bad) VPMULLW Y8, Y9, Y10; OP Y8, Y9, Y8; VPOR Y8, bad, bad;
 
 // AVX2 has no 64-bit multiply; the scalar one sets the overflow flag for free.
-#define MUL_INT64(at) MOVQ (at)(SI), R10; IMULQ (at)(DX), R10; JOS stop; MOVQ R10, (at)(DI);
-#define MUL_UINT64(at) MOVQ (at)(R12), DX; MULXQ (at)(SI), R10, R11; TESTQ R11, R11; JNZ stop; MOVQ R10, (at)(DI);
-#define SCALARS(k, unused, unused2, MUL, unused3) MUL(k*32) MUL(k*32+8) MUL(k*32+16) MUL(k*32+24)
+// MULX takes one factor from DX, so around MUL_UINT64 b moves to R12.
+#define MUL_INT64(i) MOVQ (i*8)(SI), R10; IMULQ (i*8)(DX), R10; JOS stop; MOVQ R10, (i*8)(DI);
+#define MUL_UINT64(i) MOVQ (i*8)(R12), DX; MULXQ (i*8)(SI), R10, R11; TESTQ R11, R11; JNZ stop; MOVQ R10, (i*8)(DI);
 
-// MULX takes one factor from DX, so b moves to R12 meanwhile.
-#define MUL_UINT64_BLOCK MOVQ DX, R12; EACH64(SCALARS, MUL_UINT64, 0) MOVQ R12, DX;
+#define EACH_ROW(DO)                                                                                                \
+	DO(0) DO(1) DO(2) DO(3) DO(4) DO(5) DO(6) DO(7) DO(8) DO(9) DO(10) DO(11) DO(12) DO(13) DO(14) DO(15)           \
+	DO(16) DO(17) DO(18) DO(19) DO(20) DO(21) DO(22) DO(23) DO(24) DO(25) DO(26) DO(27) DO(28) DO(29) DO(30) DO(31) \
+	DO(32) DO(33) DO(34) DO(35) DO(36) DO(37) DO(38) DO(39) DO(40) DO(41) DO(42) DO(43) DO(44) DO(45) DO(46) DO(47) \
+	DO(48) DO(49) DO(50) DO(51) DO(52) DO(53) DO(54) DO(55) DO(56) DO(57) DO(58) DO(59) DO(60) DO(61) DO(62) DO(63)
 
 // func AddInt8AVX2(dst, a, b []int8) int
 TEXT ·AddInt8AVX2(SB), NOSPLIT, $0-80
@@ -114,7 +142,9 @@ TEXT ·AddInt8AVX2(SB), NOSPLIT, $0-80
 	MOVQ a_len+32(FP), R8
 	MOVQ b_base+48(FP), DX
 	MOVQ b_len+56(FP), R9
-	CHECKED(1, EACH8, ADD_SIGNED, VPADDB, SIGN8)
+	CHECKED_BEGIN(1, SIGN8)
+	BLOCK8(ADD_SIGNED, VPADDB)
+	CHECKED_END(1)
 	MOVQ AX, ret+72(FP)
 	RET
 
@@ -126,7 +156,9 @@ TEXT ·AddInt16AVX2(SB), NOSPLIT, $0-80
 	MOVQ a_len+32(FP), R8
 	MOVQ b_base+48(FP), DX
 	MOVQ b_len+56(FP), R9
-	CHECKED(2, EACH16, ADD_SIGNED, VPADDW, SIGN16)
+	CHECKED_BEGIN(2, SIGN16)
+	BLOCK16(ADD_SIGNED, VPADDW)
+	CHECKED_END(2)
 	MOVQ AX, ret+72(FP)
 	RET
 
@@ -138,7 +170,9 @@ TEXT ·AddInt32AVX2(SB), NOSPLIT, $0-80
 	MOVQ a_len+32(FP), R8
 	MOVQ b_base+48(FP), DX
 	MOVQ b_len+56(FP), R9
-	CHECKED(4, EACH32, ADD_SIGNED, VPADDD, SIGN32)
+	CHECKED_BEGIN(4, SIGN32)
+	BLOCK32(ADD_SIGNED, VPADDD)
+	CHECKED_END(4)
 	MOVQ AX, ret+72(FP)
 	RET
 
@@ -150,7 +184,9 @@ TEXT ·AddInt64AVX2(SB), NOSPLIT, $0-80
 	MOVQ a_len+32(FP), R8
 	MOVQ b_base+48(FP), DX
 	MOVQ b_len+56(FP), R9
-	CHECKED(8, EACH64, ADD_SIGNED, VPADDQ, SIGN64)
+	CHECKED_BEGIN(8, SIGN64)
+	BLOCK64(ADD_SIGNED, VPADDQ)
+	CHECKED_END(8)
 	MOVQ AX, ret+72(FP)
 	RET
 
@@ -162,7 +198,9 @@ TEXT ·AddUint8AVX2(SB), NOSPLIT, $0-80
 	MOVQ a_len+32(FP), R8
 	MOVQ b_base+48(FP), DX
 	MOVQ b_len+56(FP), R9
-	CHECKED(1, EACH8, ADD_UNSIGNED, VPADDB, SIGN8)
+	CHECKED_BEGIN(1, SIGN8)
+	BLOCK8(ADD_UNSIGNED, VPADDB)
+	CHECKED_END(1)
 	MOVQ AX, ret+72(FP)
 	RET
 
@@ -174,7 +212,9 @@ TEXT ·AddUint16AVX2(SB), NOSPLIT, $0-80
 	MOVQ a_len+32(FP), R8
 	MOVQ b_base+48(FP), DX
 	MOVQ b_len+56(FP), R9
-	CHECKED(2, EACH16, ADD_UNSIGNED, VPADDW, SIGN16)
+	CHECKED_BEGIN(2, SIGN16)
+	BLOCK16(ADD_UNSIGNED, VPADDW)
+	CHECKED_END(2)
 	MOVQ AX, ret+72(FP)
 	RET
 
@@ -186,7 +226,9 @@ TEXT ·AddUint32AVX2(SB), NOSPLIT, $0-80
 	MOVQ a_len+32(FP), R8
 	MOVQ b_base+48(FP), DX
 	MOVQ b_len+56(FP), R9
-	CHECKED(4, EACH32, ADD_UNSIGNED, VPADDD, SIGN32)
+	CHECKED_BEGIN(4, SIGN32)
+	BLOCK32(ADD_UNSIGNED, VPADDD)
+	CHECKED_END(4)
 	MOVQ AX, ret+72(FP)
 	RET
 
@@ -198,7 +240,9 @@ TEXT ·AddUint64AVX2(SB), NOSPLIT, $0-80
 	MOVQ a_len+32(FP), R8
 	MOVQ b_base+48(FP), DX
 	MOVQ b_len+56(FP), R9
-	CHECKED(8, EACH64, ADD_UNSIGNED, VPADDQ, SIGN64)
+	CHECKED_BEGIN(8, SIGN64)
+	BLOCK64(ADD_UNSIGNED, VPADDQ)
+	CHECKED_END(8)
 	MOVQ AX, ret+72(FP)
 	RET
 
@@ -210,7 +254,9 @@ TEXT ·SubtractInt8AVX2(SB), NOSPLIT, $0-80
 	MOVQ a_len+32(FP), R8
 	MOVQ b_base+48(FP), DX
 	MOVQ b_len+56(FP), R9
-	CHECKED(1, EACH8, SUB_SIGNED, VPSUBB, SIGN8)
+	CHECKED_BEGIN(1, SIGN8)
+	BLOCK8(SUB_SIGNED, VPSUBB)
+	CHECKED_END(1)
 	MOVQ AX, ret+72(FP)
 	RET
 
@@ -222,7 +268,9 @@ TEXT ·SubtractInt16AVX2(SB), NOSPLIT, $0-80
 	MOVQ a_len+32(FP), R8
 	MOVQ b_base+48(FP), DX
 	MOVQ b_len+56(FP), R9
-	CHECKED(2, EACH16, SUB_SIGNED, VPSUBW, SIGN16)
+	CHECKED_BEGIN(2, SIGN16)
+	BLOCK16(SUB_SIGNED, VPSUBW)
+	CHECKED_END(2)
 	MOVQ AX, ret+72(FP)
 	RET
 
@@ -234,7 +282,9 @@ TEXT ·SubtractInt32AVX2(SB), NOSPLIT, $0-80
 	MOVQ a_len+32(FP), R8
 	MOVQ b_base+48(FP), DX
 	MOVQ b_len+56(FP), R9
-	CHECKED(4, EACH32, SUB_SIGNED, VPSUBD, SIGN32)
+	CHECKED_BEGIN(4, SIGN32)
+	BLOCK32(SUB_SIGNED, VPSUBD)
+	CHECKED_END(4)
 	MOVQ AX, ret+72(FP)
 	RET
 
@@ -246,7 +296,9 @@ TEXT ·SubtractInt64AVX2(SB), NOSPLIT, $0-80
 	MOVQ a_len+32(FP), R8
 	MOVQ b_base+48(FP), DX
 	MOVQ b_len+56(FP), R9
-	CHECKED(8, EACH64, SUB_SIGNED, VPSUBQ, SIGN64)
+	CHECKED_BEGIN(8, SIGN64)
+	BLOCK64(SUB_SIGNED, VPSUBQ)
+	CHECKED_END(8)
 	MOVQ AX, ret+72(FP)
 	RET
 
@@ -258,7 +310,9 @@ TEXT ·SubtractUint8AVX2(SB), NOSPLIT, $0-80
 	MOVQ a_len+32(FP), R8
 	MOVQ b_base+48(FP), DX
 	MOVQ b_len+56(FP), R9
-	CHECKED(1, EACH8, SUB_UNSIGNED, VPSUBB, SIGN8)
+	CHECKED_BEGIN(1, SIGN8)
+	BLOCK8(SUB_UNSIGNED, VPSUBB)
+	CHECKED_END(1)
 	MOVQ AX, ret+72(FP)
 	RET
 
@@ -270,7 +324,9 @@ TEXT ·SubtractUint16AVX2(SB), NOSPLIT, $0-80
 	MOVQ a_len+32(FP), R8
 	MOVQ b_base+48(FP), DX
 	MOVQ b_len+56(FP), R9
-	CHECKED(2, EACH16, SUB_UNSIGNED, VPSUBW, SIGN16)
+	CHECKED_BEGIN(2, SIGN16)
+	BLOCK16(SUB_UNSIGNED, VPSUBW)
+	CHECKED_END(2)
 	MOVQ AX, ret+72(FP)
 	RET
 
@@ -282,7 +338,9 @@ TEXT ·SubtractUint32AVX2(SB), NOSPLIT, $0-80
 	MOVQ a_len+32(FP), R8
 	MOVQ b_base+48(FP), DX
 	MOVQ b_len+56(FP), R9
-	CHECKED(4, EACH32, SUB_UNSIGNED, VPSUBD, SIGN32)
+	CHECKED_BEGIN(4, SIGN32)
+	BLOCK32(SUB_UNSIGNED, VPSUBD)
+	CHECKED_END(4)
 	MOVQ AX, ret+72(FP)
 	RET
 
@@ -294,7 +352,9 @@ TEXT ·SubtractUint64AVX2(SB), NOSPLIT, $0-80
 	MOVQ a_len+32(FP), R8
 	MOVQ b_base+48(FP), DX
 	MOVQ b_len+56(FP), R9
-	CHECKED(8, EACH64, SUB_UNSIGNED, VPSUBQ, SIGN64)
+	CHECKED_BEGIN(8, SIGN64)
+	BLOCK64(SUB_UNSIGNED, VPSUBQ)
+	CHECKED_END(8)
 	MOVQ AX, ret+72(FP)
 	RET
 
@@ -307,7 +367,9 @@ TEXT ·MultiplyInt8AVX2(SB), NOSPLIT, $0-80
 	MOVQ b_base+48(FP), DX
 	MOVQ b_len+56(FP), R9
 	SPLAT(0x0080008000800080, Y14)
-	CHECKED(1, EACH8, MUL8, VPSRAW, 0xFF00FF00FF00FF00)
+	CHECKED_BEGIN(1, 0xFF00FF00FF00FF00)
+	BLOCK8(MUL8, VPSRAW)
+	CHECKED_END(1)
 	MOVQ AX, ret+72(FP)
 	RET
 
@@ -319,7 +381,9 @@ TEXT ·MultiplyInt16AVX2(SB), NOSPLIT, $0-80
 	MOVQ a_len+32(FP), R8
 	MOVQ b_base+48(FP), DX
 	MOVQ b_len+56(FP), R9
-	CHECKED(2, EACH16, MUL_INT16, VPMULHW, -1)
+	CHECKED_BEGIN(2, -1)
+	BLOCK16(MUL_INT16, VPMULHW)
+	CHECKED_END(2)
 	MOVQ AX, ret+72(FP)
 	RET
 
@@ -332,7 +396,9 @@ TEXT ·MultiplyInt32AVX2(SB), NOSPLIT, $0-80
 	MOVQ b_base+48(FP), DX
 	MOVQ b_len+56(FP), R9
 	SPLAT(0x80000000, Y14)
-	CHECKED(4, EACH32, MUL32, VPMULDQ, 0xFFFFFFFF00000000)
+	CHECKED_BEGIN(4, 0xFFFFFFFF00000000)
+	BLOCK32(MUL32, VPMULDQ)
+	CHECKED_END(4)
 	MOVQ AX, ret+72(FP)
 	RET
 
@@ -344,7 +410,9 @@ TEXT ·MultiplyInt64AVX2(SB), NOSPLIT, $0-80
 	MOVQ a_len+32(FP), R8
 	MOVQ b_base+48(FP), DX
 	MOVQ b_len+56(FP), R9
-	BLOCKS(8, EACH64(SCALARS, MUL_INT64, 0))
+	LOOP_BEGIN(8)
+	EACH_ROW(MUL_INT64)
+	LOOP_END(8)
 	MOVQ AX, ret+72(FP)
 	RET
 
@@ -357,7 +425,9 @@ TEXT ·MultiplyUint8AVX2(SB), NOSPLIT, $0-80
 	MOVQ b_base+48(FP), DX
 	MOVQ b_len+56(FP), R9
 	SPLAT(0, Y14)
-	CHECKED(1, EACH8, MUL8, VPSRLW, 0xFF00FF00FF00FF00)
+	CHECKED_BEGIN(1, 0xFF00FF00FF00FF00)
+	BLOCK8(MUL8, VPSRLW)
+	CHECKED_END(1)
 	MOVQ AX, ret+72(FP)
 	RET
 
@@ -369,7 +439,9 @@ TEXT ·MultiplyUint16AVX2(SB), NOSPLIT, $0-80
 	MOVQ a_len+32(FP), R8
 	MOVQ b_base+48(FP), DX
 	MOVQ b_len+56(FP), R9
-	CHECKED(2, EACH16, MUL_UINT16, VPMULHUW, -1)
+	CHECKED_BEGIN(2, -1)
+	BLOCK16(MUL_UINT16, VPMULHUW)
+	CHECKED_END(2)
 	MOVQ AX, ret+72(FP)
 	RET
 
@@ -382,7 +454,9 @@ TEXT ·MultiplyUint32AVX2(SB), NOSPLIT, $0-80
 	MOVQ b_base+48(FP), DX
 	MOVQ b_len+56(FP), R9
 	SPLAT(0, Y14)
-	CHECKED(4, EACH32, MUL32, VPMULUDQ, 0xFFFFFFFF00000000)
+	CHECKED_BEGIN(4, 0xFFFFFFFF00000000)
+	BLOCK32(MUL32, VPMULUDQ)
+	CHECKED_END(4)
 	MOVQ AX, ret+72(FP)
 	RET
 
@@ -394,7 +468,11 @@ TEXT ·MultiplyUint64AVX2(SB), NOSPLIT, $0-80
 	MOVQ a_len+32(FP), R8
 	MOVQ b_base+48(FP), DX
 	MOVQ b_len+56(FP), R9
-	BLOCKS(8, MUL_UINT64_BLOCK)
+	LOOP_BEGIN(8)
+	MOVQ DX, R12
+	EACH_ROW(MUL_UINT64)
+	MOVQ R12, DX
+	LOOP_END(8)
 	MOVQ AX, ret+72(FP)
 	RET
 
@@ -406,7 +484,9 @@ TEXT ·AddFloat32AVX2(SB), NOSPLIT, $0-80
 	MOVQ a_len+32(FP), R8
 	MOVQ b_base+48(FP), DX
 	MOVQ b_len+56(FP), R9
-	FLOATS(4, EACH32, VADDPS)
+	LOOP_BEGIN(4)
+	BLOCK32(FLOAT, VADDPS)
+	LOOP_END(4)
 	MOVQ AX, ret+72(FP)
 	RET
 
@@ -418,7 +498,9 @@ TEXT ·SubtractFloat32AVX2(SB), NOSPLIT, $0-80
 	MOVQ a_len+32(FP), R8
 	MOVQ b_base+48(FP), DX
 	MOVQ b_len+56(FP), R9
-	FLOATS(4, EACH32, VSUBPS)
+	LOOP_BEGIN(4)
+	BLOCK32(FLOAT, VSUBPS)
+	LOOP_END(4)
 	MOVQ AX, ret+72(FP)
 	RET
 
@@ -430,7 +512,9 @@ TEXT ·MultiplyFloat32AVX2(SB), NOSPLIT, $0-80
 	MOVQ a_len+32(FP), R8
 	MOVQ b_base+48(FP), DX
 	MOVQ b_len+56(FP), R9
-	FLOATS(4, EACH32, VMULPS)
+	LOOP_BEGIN(4)
+	BLOCK32(FLOAT, VMULPS)
+	LOOP_END(4)
 	MOVQ AX, ret+72(FP)
 	RET
 
@@ -442,7 +526,9 @@ TEXT ·DivideFloat32AVX2(SB), NOSPLIT, $0-80
 	MOVQ a_len+32(FP), R8
 	MOVQ b_base+48(FP), DX
 	MOVQ b_len+56(FP), R9
-	FLOATS(4, EACH32, VDIVPS)
+	LOOP_BEGIN(4)
+	BLOCK32(FLOAT, VDIVPS)
+	LOOP_END(4)
 	MOVQ AX, ret+72(FP)
 	RET
 
@@ -454,7 +540,9 @@ TEXT ·AddFloat64AVX2(SB), NOSPLIT, $0-80
 	MOVQ a_len+32(FP), R8
 	MOVQ b_base+48(FP), DX
 	MOVQ b_len+56(FP), R9
-	FLOATS(8, EACH64, VADDPD)
+	LOOP_BEGIN(8)
+	BLOCK64(FLOAT, VADDPD)
+	LOOP_END(8)
 	MOVQ AX, ret+72(FP)
 	RET
 
@@ -466,7 +554,9 @@ TEXT ·SubtractFloat64AVX2(SB), NOSPLIT, $0-80
 	MOVQ a_len+32(FP), R8
 	MOVQ b_base+48(FP), DX
 	MOVQ b_len+56(FP), R9
-	FLOATS(8, EACH64, VSUBPD)
+	LOOP_BEGIN(8)
+	BLOCK64(FLOAT, VSUBPD)
+	LOOP_END(8)
 	MOVQ AX, ret+72(FP)
 	RET
 
@@ -478,7 +568,9 @@ TEXT ·MultiplyFloat64AVX2(SB), NOSPLIT, $0-80
 	MOVQ a_len+32(FP), R8
 	MOVQ b_base+48(FP), DX
 	MOVQ b_len+56(FP), R9
-	FLOATS(8, EACH64, VMULPD)
+	LOOP_BEGIN(8)
+	BLOCK64(FLOAT, VMULPD)
+	LOOP_END(8)
 	MOVQ AX, ret+72(FP)
 	RET
 
@@ -490,6 +582,8 @@ TEXT ·DivideFloat64AVX2(SB), NOSPLIT, $0-80
 	MOVQ a_len+32(FP), R8
 	MOVQ b_base+48(FP), DX
 	MOVQ b_len+56(FP), R9
-	FLOATS(8, EACH64, VDIVPD)
+	LOOP_BEGIN(8)
+	BLOCK64(FLOAT, VDIVPD)
+	LOOP_END(8)
 	MOVQ AX, ret+72(FP)
 	RET

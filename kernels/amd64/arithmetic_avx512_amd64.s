@@ -3,48 +3,77 @@
 #include "textflag.h"
 #include "avx512.h"
 
-// Checked integer arithmetic. A step computes Z12 from a in Z8 and b in Z9, and ORs into
-// Z0 something that has a bit of Z10 set if a lane overflowed. Registers are CHECKED's, and:
+// Checked integer arithmetic. ARITHMETICn is the loop for n-bit lanes, and stops after a
+// block that overflowed. Its STEP(OP) computes Z12 from a in Z8 and b in Z9, and ORs into
+// Z0 something that has a bit of OVERFLOW set if a lane overflowed.
 //
 //	DI      dst
 //	SI, DX  a, b
 //	R8, R9  their lengths on entry, then their strides
 //	R10     dst's stride
-//	Z13     a constant of the step's
-#define VECTOR(k, LOAD, STORE, STEP, A) \
-	LOAD  (k*64)(SI), K1, Z8;           \
-	LOAD  (k*64)(DX), K1, Z9;           \
-	STEP(A)                             \
-	STORE Z12, K1, (k*64)(DI);
-
-#define VECTOR8(k, unused, unused2, STEP, A) VECTOR(k, VMOVDQU8.Z, VMOVDQU8, STEP, A)
-#define VECTOR16(k, unused, unused2, STEP, A) VECTOR(k, VMOVDQU16.Z, VMOVDQU16, STEP, A)
-#define VECTOR32(k, unused, unused2, STEP, A) VECTOR(k, VMOVDQU32.Z, VMOVDQU32, STEP, A)
-#define VECTOR64(k, unused, unused2, STEP, A) VECTOR(k, VMOVDQU64.Z, VMOVDQU64, STEP, A)
-
-#define ADVANCE ADDQ R8, SI; ADDQ R9, DX; ADDQ R10, DI;
+//	CX      rows left
+//	AX      rows done
+//	Z10     OVERFLOW
+//	Z13     CONSTANT, which is the step's
+#define LOAD(k, MOVE) MOVE.Z (k*64)(SI), K1, Z8; MOVE.Z (k*64)(DX), K1, Z9;
+#define STORE(k, MOVE) MOVE Z12, K1, (k*64)(DI);
 #define STOP_IF_OVERFLOWED VPTESTMQ Z10, Z0, K3; KORTESTB K3, K3; JNZ stop;
+#define ADVANCE ADDQ R8, SI; ADDQ R9, DX; ADDQ R10, DI; ADDQ $64, AX;
 
-#define ARITHMETIC(SIZE, EACH, MOVES, STEP, A, OVERFLOW, CONSTANT) \
-	STRIDE(R8, CX, SIZE)                                           \
-	STRIDE(R9, CX, SIZE)                                           \
-	MOVL $(64*SIZE), R10;                                          \
-	SPLAT512(OVERFLOW, Z10)                                        \
-	SPLAT512(CONSTANT, Z13)                                        \
-	CHECKED_BY(STOP_IF_OVERFLOWED, EACH, MOVES, STEP, A, ADVANCE)
+#define ARITHMETIC8(STEP, OP, OVERFLOW, CONSTANT)                     \
+	STRIDE(R8, CX, 1) STRIDE(R9, CX, 1) MOVL $(64*1), R10;            \
+	SPLAT512(OVERFLOW, Z10) SPLAT512(CONSTANT, Z13) ZERO_ACCUMULATORS \
+	CHECKED_BEGIN BLOCKS FETCH8                                       \
+	LOAD(0, VMOVDQU8) STEP(OP) STORE(0, VMOVDQU8)                     \
+	STOP_IF_OVERFLOWED ADVANCE BLOCKS_END(stop) FIRST(CX, K2)         \
+	ROWS(0) LOAD(0, VMOVDQU8) STEP(OP) STORE(0, VMOVDQU8)             \
+	STOP_IF_OVERFLOWED CHECKED_END
+
+#define ARITHMETIC16(STEP, OP, OVERFLOW, CONSTANT)                                                                   \
+	STRIDE(R8, CX, 2) STRIDE(R9, CX, 2) MOVL $(64*2), R10;                                                           \
+	SPLAT512(OVERFLOW, Z10) SPLAT512(CONSTANT, Z13) ZERO_ACCUMULATORS                                                \
+	CHECKED_BEGIN BLOCKS FETCH16                                                                                     \
+	LOAD(0, VMOVDQU16) STEP(OP) STORE(0, VMOVDQU16) LOAD(1, VMOVDQU16) STEP(OP) STORE(1, VMOVDQU16)                  \
+	STOP_IF_OVERFLOWED ADVANCE BLOCKS_END(stop) FIRST(CX, K2)                                                        \
+	ROWS(0) LOAD(0, VMOVDQU16) STEP(OP) STORE(0, VMOVDQU16) ROWS(32) LOAD(1, VMOVDQU16) STEP(OP) STORE(1, VMOVDQU16) \
+	STOP_IF_OVERFLOWED CHECKED_END
+
+#define ARITHMETIC32(STEP, OP, OVERFLOW, CONSTANT)                                                                    \
+	STRIDE(R8, CX, 4) STRIDE(R9, CX, 4) MOVL $(64*4), R10;                                                            \
+	SPLAT512(OVERFLOW, Z10) SPLAT512(CONSTANT, Z13) ZERO_ACCUMULATORS                                                 \
+	CHECKED_BEGIN BLOCKS FETCH32                                                                                      \
+	LOAD(0, VMOVDQU32) STEP(OP) STORE(0, VMOVDQU32) LOAD(1, VMOVDQU32) STEP(OP) STORE(1, VMOVDQU32)                   \
+	LOAD(2, VMOVDQU32) STEP(OP) STORE(2, VMOVDQU32) LOAD(3, VMOVDQU32) STEP(OP) STORE(3, VMOVDQU32)                   \
+	STOP_IF_OVERFLOWED ADVANCE BLOCKS_END(stop) FIRST(CX, K2)                                                         \
+	ROWS(0) LOAD(0, VMOVDQU32) STEP(OP) STORE(0, VMOVDQU32) ROWS(16) LOAD(1, VMOVDQU32) STEP(OP) STORE(1, VMOVDQU32)  \
+	ROWS(32) LOAD(2, VMOVDQU32) STEP(OP) STORE(2, VMOVDQU32) ROWS(48) LOAD(3, VMOVDQU32) STEP(OP) STORE(3, VMOVDQU32) \
+	STOP_IF_OVERFLOWED CHECKED_END
+
+#define ARITHMETIC64(STEP, OP, OVERFLOW, CONSTANT)                                                                    \
+	STRIDE(R8, CX, 8) STRIDE(R9, CX, 8) MOVL $(64*8), R10;                                                            \
+	SPLAT512(OVERFLOW, Z10) SPLAT512(CONSTANT, Z13) ZERO_ACCUMULATORS                                                 \
+	CHECKED_BEGIN BLOCKS FETCH64                                                                                      \
+	LOAD(0, VMOVDQU64) STEP(OP) STORE(0, VMOVDQU64) LOAD(1, VMOVDQU64) STEP(OP) STORE(1, VMOVDQU64)                   \
+	LOAD(2, VMOVDQU64) STEP(OP) STORE(2, VMOVDQU64) LOAD(3, VMOVDQU64) STEP(OP) STORE(3, VMOVDQU64)                   \
+	LOAD(4, VMOVDQU64) STEP(OP) STORE(4, VMOVDQU64) LOAD(5, VMOVDQU64) STEP(OP) STORE(5, VMOVDQU64)                   \
+	LOAD(6, VMOVDQU64) STEP(OP) STORE(6, VMOVDQU64) LOAD(7, VMOVDQU64) STEP(OP) STORE(7, VMOVDQU64)                   \
+	STOP_IF_OVERFLOWED ADVANCE BLOCKS_END(stop) FIRST(CX, K2)                                                         \
+	ROWS(0) LOAD(0, VMOVDQU64) STEP(OP) STORE(0, VMOVDQU64) ROWS(8) LOAD(1, VMOVDQU64) STEP(OP) STORE(1, VMOVDQU64)   \
+	ROWS(16) LOAD(2, VMOVDQU64) STEP(OP) STORE(2, VMOVDQU64) ROWS(24) LOAD(3, VMOVDQU64) STEP(OP) STORE(3, VMOVDQU64) \
+	ROWS(32) LOAD(4, VMOVDQU64) STEP(OP) STORE(4, VMOVDQU64) ROWS(40) LOAD(5, VMOVDQU64) STEP(OP) STORE(5, VMOVDQU64) \
+	ROWS(48) LOAD(6, VMOVDQU64) STEP(OP) STORE(6, VMOVDQU64) ROWS(56) LOAD(7, VMOVDQU64) STEP(OP) STORE(7, VMOVDQU64) \
+	STOP_IF_OVERFLOWED CHECKED_END
 
 // A sum or difference overflows for some of the eight patterns of a's, b's and its own
-// top bits. TABLE has those set.
-#define SUM(OP, TABLE) OP Z9, Z8, Z12; VPTERNLOGQ $TABLE, Z12, Z9, Z8; VPORQ Z8, Z0, Z0;
-#define ADD_SIGNED(OP) SUM(OP, 0x42)
-#define SUB_SIGNED(OP) SUM(OP, 0x18)
-#define ADD_UNSIGNED(OP) SUM(OP, 0xD4)
-#define SUB_UNSIGNED(OP) SUM(OP, 0x8E)
+// top bits. VPTERNLOGQ's table has those set.
+#define ADD_SIGNED(OP) OP Z9, Z8, Z12; VPTERNLOGQ $0x42, Z12, Z9, Z8; VPORQ Z8, Z0, Z0;
+#define SUB_SIGNED(OP) OP Z9, Z8, Z12; VPTERNLOGQ $0x18, Z12, Z9, Z8; VPORQ Z8, Z0, Z0;
+#define ADD_UNSIGNED(OP) OP Z9, Z8, Z12; VPTERNLOGQ $0xD4, Z12, Z9, Z8; VPORQ Z8, Z0, Z0;
+#define SUB_UNSIGNED(OP) OP Z9, Z8, Z12; VPTERNLOGQ $0x8E, Z12, Z9, Z8; VPORQ Z8, Z0, Z0;
 
 // 8 and 32 bits multiply their even and odd lanes apart, at double width. The bias in
 // Z13 makes the range of such a product start at zero.
-#define WIDE_PRODUCTS(ADD, even, odd) ADD Z13, even, even; ADD Z13, odd, odd; VPTERNLOGQ $0xFE, even, odd, Z0;
-
+//
 // With both bytes at the top of a word, the high half of the product is theirs. Z10 has the odd bytes.
 #define MUL8(HIGH)                   \
 	VPSLLW     $8, Z8, Z14;          \
@@ -55,7 +84,9 @@
 	HIGH       Z8, Z9, Z8;           \
 	VPSLLW     $8, Z8, Z12;          \
 	VPTERNLOGQ $0xF4, Z10, Z14, Z12; \
-	WIDE_PRODUCTS(VPADDW, Z14, Z8)
+	VPADDW     Z13, Z14, Z14;        \
+	VPADDW     Z13, Z8, Z8;          \
+	VPTERNLOGQ $0xFE, Z14, Z8, Z0;
 
 // The high half of a product must be the extension of the low half. Z13 is all ones if that has a sign.
 #define MUL16(HIGH)                \
@@ -65,13 +96,15 @@
 	VPTERNLOGQ $0x78, Z13, Z9, Z8; \
 	VPORQ      Z8, Z0, Z0;
 
-#define MUL32(WIDE)      \
-	VPMULLD Z8, Z9, Z12; \
-	WIDE    Z8, Z9, Z14; \
-	VPSRLQ  $32, Z8, Z8; \
-	VPSRLQ  $32, Z9, Z9; \
-	WIDE    Z8, Z9, Z8;  \
-	WIDE_PRODUCTS(VPADDQ, Z14, Z8)
+#define MUL32(WIDE)           \
+	VPMULLD    Z8, Z9, Z12;   \
+	WIDE       Z8, Z9, Z14;   \
+	VPSRLQ     $32, Z8, Z8;   \
+	VPSRLQ     $32, Z9, Z9;   \
+	WIDE       Z8, Z9, Z8;    \
+	VPADDQ     Z13, Z14, Z14; \
+	VPADDQ     Z13, Z8, Z8;   \
+	VPTERNLOGQ $0xFE, Z14, Z8, Z0;
 
 // The same product in float64 tells whether it could have overflowed: from 2^62 on, the
 // portable twin decides. Z13 is 2^-61, which brings 2^62 to the least float with the top
@@ -93,7 +126,7 @@ TEXT ·AddInt8AVX512(SB), NOSPLIT, $0-80
 	MOVQ a_len+32(FP), R8
 	MOVQ b_base+48(FP), DX
 	MOVQ b_len+56(FP), R9
-	ARITHMETIC(1, ZMM8, VECTOR8, ADD_SIGNED, VPADDB, SIGN8, 0)
+	ARITHMETIC8(ADD_SIGNED, VPADDB, SIGN8, 0)
 	MOVQ AX, ret+72(FP)
 	RET
 
@@ -105,7 +138,7 @@ TEXT ·AddInt16AVX512(SB), NOSPLIT, $0-80
 	MOVQ a_len+32(FP), R8
 	MOVQ b_base+48(FP), DX
 	MOVQ b_len+56(FP), R9
-	ARITHMETIC(2, ZMM16, VECTOR16, ADD_SIGNED, VPADDW, SIGN16, 0)
+	ARITHMETIC16(ADD_SIGNED, VPADDW, SIGN16, 0)
 	MOVQ AX, ret+72(FP)
 	RET
 
@@ -117,7 +150,7 @@ TEXT ·AddInt32AVX512(SB), NOSPLIT, $0-80
 	MOVQ a_len+32(FP), R8
 	MOVQ b_base+48(FP), DX
 	MOVQ b_len+56(FP), R9
-	ARITHMETIC(4, ZMM32, VECTOR32, ADD_SIGNED, VPADDD, SIGN32, 0)
+	ARITHMETIC32(ADD_SIGNED, VPADDD, SIGN32, 0)
 	MOVQ AX, ret+72(FP)
 	RET
 
@@ -129,7 +162,7 @@ TEXT ·AddInt64AVX512(SB), NOSPLIT, $0-80
 	MOVQ a_len+32(FP), R8
 	MOVQ b_base+48(FP), DX
 	MOVQ b_len+56(FP), R9
-	ARITHMETIC(8, ZMM64, VECTOR64, ADD_SIGNED, VPADDQ, SIGN64, 0)
+	ARITHMETIC64(ADD_SIGNED, VPADDQ, SIGN64, 0)
 	MOVQ AX, ret+72(FP)
 	RET
 
@@ -141,7 +174,7 @@ TEXT ·AddUint8AVX512(SB), NOSPLIT, $0-80
 	MOVQ a_len+32(FP), R8
 	MOVQ b_base+48(FP), DX
 	MOVQ b_len+56(FP), R9
-	ARITHMETIC(1, ZMM8, VECTOR8, ADD_UNSIGNED, VPADDB, SIGN8, 0)
+	ARITHMETIC8(ADD_UNSIGNED, VPADDB, SIGN8, 0)
 	MOVQ AX, ret+72(FP)
 	RET
 
@@ -153,7 +186,7 @@ TEXT ·AddUint16AVX512(SB), NOSPLIT, $0-80
 	MOVQ a_len+32(FP), R8
 	MOVQ b_base+48(FP), DX
 	MOVQ b_len+56(FP), R9
-	ARITHMETIC(2, ZMM16, VECTOR16, ADD_UNSIGNED, VPADDW, SIGN16, 0)
+	ARITHMETIC16(ADD_UNSIGNED, VPADDW, SIGN16, 0)
 	MOVQ AX, ret+72(FP)
 	RET
 
@@ -165,7 +198,7 @@ TEXT ·AddUint32AVX512(SB), NOSPLIT, $0-80
 	MOVQ a_len+32(FP), R8
 	MOVQ b_base+48(FP), DX
 	MOVQ b_len+56(FP), R9
-	ARITHMETIC(4, ZMM32, VECTOR32, ADD_UNSIGNED, VPADDD, SIGN32, 0)
+	ARITHMETIC32(ADD_UNSIGNED, VPADDD, SIGN32, 0)
 	MOVQ AX, ret+72(FP)
 	RET
 
@@ -177,7 +210,7 @@ TEXT ·AddUint64AVX512(SB), NOSPLIT, $0-80
 	MOVQ a_len+32(FP), R8
 	MOVQ b_base+48(FP), DX
 	MOVQ b_len+56(FP), R9
-	ARITHMETIC(8, ZMM64, VECTOR64, ADD_UNSIGNED, VPADDQ, SIGN64, 0)
+	ARITHMETIC64(ADD_UNSIGNED, VPADDQ, SIGN64, 0)
 	MOVQ AX, ret+72(FP)
 	RET
 
@@ -189,7 +222,7 @@ TEXT ·SubtractInt8AVX512(SB), NOSPLIT, $0-80
 	MOVQ a_len+32(FP), R8
 	MOVQ b_base+48(FP), DX
 	MOVQ b_len+56(FP), R9
-	ARITHMETIC(1, ZMM8, VECTOR8, SUB_SIGNED, VPSUBB, SIGN8, 0)
+	ARITHMETIC8(SUB_SIGNED, VPSUBB, SIGN8, 0)
 	MOVQ AX, ret+72(FP)
 	RET
 
@@ -201,7 +234,7 @@ TEXT ·SubtractInt16AVX512(SB), NOSPLIT, $0-80
 	MOVQ a_len+32(FP), R8
 	MOVQ b_base+48(FP), DX
 	MOVQ b_len+56(FP), R9
-	ARITHMETIC(2, ZMM16, VECTOR16, SUB_SIGNED, VPSUBW, SIGN16, 0)
+	ARITHMETIC16(SUB_SIGNED, VPSUBW, SIGN16, 0)
 	MOVQ AX, ret+72(FP)
 	RET
 
@@ -213,7 +246,7 @@ TEXT ·SubtractInt32AVX512(SB), NOSPLIT, $0-80
 	MOVQ a_len+32(FP), R8
 	MOVQ b_base+48(FP), DX
 	MOVQ b_len+56(FP), R9
-	ARITHMETIC(4, ZMM32, VECTOR32, SUB_SIGNED, VPSUBD, SIGN32, 0)
+	ARITHMETIC32(SUB_SIGNED, VPSUBD, SIGN32, 0)
 	MOVQ AX, ret+72(FP)
 	RET
 
@@ -225,7 +258,7 @@ TEXT ·SubtractInt64AVX512(SB), NOSPLIT, $0-80
 	MOVQ a_len+32(FP), R8
 	MOVQ b_base+48(FP), DX
 	MOVQ b_len+56(FP), R9
-	ARITHMETIC(8, ZMM64, VECTOR64, SUB_SIGNED, VPSUBQ, SIGN64, 0)
+	ARITHMETIC64(SUB_SIGNED, VPSUBQ, SIGN64, 0)
 	MOVQ AX, ret+72(FP)
 	RET
 
@@ -237,7 +270,7 @@ TEXT ·SubtractUint8AVX512(SB), NOSPLIT, $0-80
 	MOVQ a_len+32(FP), R8
 	MOVQ b_base+48(FP), DX
 	MOVQ b_len+56(FP), R9
-	ARITHMETIC(1, ZMM8, VECTOR8, SUB_UNSIGNED, VPSUBB, SIGN8, 0)
+	ARITHMETIC8(SUB_UNSIGNED, VPSUBB, SIGN8, 0)
 	MOVQ AX, ret+72(FP)
 	RET
 
@@ -249,7 +282,7 @@ TEXT ·SubtractUint16AVX512(SB), NOSPLIT, $0-80
 	MOVQ a_len+32(FP), R8
 	MOVQ b_base+48(FP), DX
 	MOVQ b_len+56(FP), R9
-	ARITHMETIC(2, ZMM16, VECTOR16, SUB_UNSIGNED, VPSUBW, SIGN16, 0)
+	ARITHMETIC16(SUB_UNSIGNED, VPSUBW, SIGN16, 0)
 	MOVQ AX, ret+72(FP)
 	RET
 
@@ -261,7 +294,7 @@ TEXT ·SubtractUint32AVX512(SB), NOSPLIT, $0-80
 	MOVQ a_len+32(FP), R8
 	MOVQ b_base+48(FP), DX
 	MOVQ b_len+56(FP), R9
-	ARITHMETIC(4, ZMM32, VECTOR32, SUB_UNSIGNED, VPSUBD, SIGN32, 0)
+	ARITHMETIC32(SUB_UNSIGNED, VPSUBD, SIGN32, 0)
 	MOVQ AX, ret+72(FP)
 	RET
 
@@ -273,7 +306,7 @@ TEXT ·SubtractUint64AVX512(SB), NOSPLIT, $0-80
 	MOVQ a_len+32(FP), R8
 	MOVQ b_base+48(FP), DX
 	MOVQ b_len+56(FP), R9
-	ARITHMETIC(8, ZMM64, VECTOR64, SUB_UNSIGNED, VPSUBQ, SIGN64, 0)
+	ARITHMETIC64(SUB_UNSIGNED, VPSUBQ, SIGN64, 0)
 	MOVQ AX, ret+72(FP)
 	RET
 
@@ -285,7 +318,7 @@ TEXT ·MultiplyInt8AVX512(SB), NOSPLIT, $0-80
 	MOVQ a_len+32(FP), R8
 	MOVQ b_base+48(FP), DX
 	MOVQ b_len+56(FP), R9
-	ARITHMETIC(1, ZMM8, VECTOR8, MUL8, VPMULHW, 0xFF00FF00FF00FF00, 0x0080008000800080)
+	ARITHMETIC8(MUL8, VPMULHW, 0xFF00FF00FF00FF00, 0x0080008000800080)
 	MOVQ AX, ret+72(FP)
 	RET
 
@@ -297,7 +330,7 @@ TEXT ·MultiplyInt16AVX512(SB), NOSPLIT, $0-80
 	MOVQ a_len+32(FP), R8
 	MOVQ b_base+48(FP), DX
 	MOVQ b_len+56(FP), R9
-	ARITHMETIC(2, ZMM16, VECTOR16, MUL16, VPMULHW, -1, -1)
+	ARITHMETIC16(MUL16, VPMULHW, -1, -1)
 	MOVQ AX, ret+72(FP)
 	RET
 
@@ -309,7 +342,7 @@ TEXT ·MultiplyInt32AVX512(SB), NOSPLIT, $0-80
 	MOVQ a_len+32(FP), R8
 	MOVQ b_base+48(FP), DX
 	MOVQ b_len+56(FP), R9
-	ARITHMETIC(4, ZMM32, VECTOR32, MUL32, VPMULDQ, 0xFFFFFFFF00000000, 0x80000000)
+	ARITHMETIC32(MUL32, VPMULDQ, 0xFFFFFFFF00000000, 0x80000000)
 	MOVQ AX, ret+72(FP)
 	RET
 
@@ -321,7 +354,7 @@ TEXT ·MultiplyInt64AVX512(SB), NOSPLIT, $0-80
 	MOVQ a_len+32(FP), R8
 	MOVQ b_base+48(FP), DX
 	MOVQ b_len+56(FP), R9
-	ARITHMETIC(8, ZMM64, VECTOR64, MUL64, VCVTQQ2PD, 0x4000000000000000, 0x3C20000000000000)
+	ARITHMETIC64(MUL64, VCVTQQ2PD, 0x4000000000000000, 0x3C20000000000000)
 	MOVQ AX, ret+72(FP)
 	RET
 
@@ -333,7 +366,7 @@ TEXT ·MultiplyUint8AVX512(SB), NOSPLIT, $0-80
 	MOVQ a_len+32(FP), R8
 	MOVQ b_base+48(FP), DX
 	MOVQ b_len+56(FP), R9
-	ARITHMETIC(1, ZMM8, VECTOR8, MUL8, VPMULHUW, 0xFF00FF00FF00FF00, 0)
+	ARITHMETIC8(MUL8, VPMULHUW, 0xFF00FF00FF00FF00, 0)
 	MOVQ AX, ret+72(FP)
 	RET
 
@@ -345,7 +378,7 @@ TEXT ·MultiplyUint16AVX512(SB), NOSPLIT, $0-80
 	MOVQ a_len+32(FP), R8
 	MOVQ b_base+48(FP), DX
 	MOVQ b_len+56(FP), R9
-	ARITHMETIC(2, ZMM16, VECTOR16, MUL16, VPMULHUW, -1, 0)
+	ARITHMETIC16(MUL16, VPMULHUW, -1, 0)
 	MOVQ AX, ret+72(FP)
 	RET
 
@@ -357,7 +390,7 @@ TEXT ·MultiplyUint32AVX512(SB), NOSPLIT, $0-80
 	MOVQ a_len+32(FP), R8
 	MOVQ b_base+48(FP), DX
 	MOVQ b_len+56(FP), R9
-	ARITHMETIC(4, ZMM32, VECTOR32, MUL32, VPMULUDQ, 0xFFFFFFFF00000000, 0)
+	ARITHMETIC32(MUL32, VPMULUDQ, 0xFFFFFFFF00000000, 0)
 	MOVQ AX, ret+72(FP)
 	RET
 
@@ -369,6 +402,6 @@ TEXT ·MultiplyUint64AVX512(SB), NOSPLIT, $0-80
 	MOVQ a_len+32(FP), R8
 	MOVQ b_base+48(FP), DX
 	MOVQ b_len+56(FP), R9
-	ARITHMETIC(8, ZMM64, VECTOR64, MUL64, VCVTUQQ2PD, 0x4000000000000000, 0x3C20000000000000)
+	ARITHMETIC64(MUL64, VCVTUQQ2PD, 0x4000000000000000, 0x3C20000000000000)
 	MOVQ AX, ret+72(FP)
 	RET

@@ -1,18 +1,25 @@
 // Macros shared by the AVX2 kernels, whose loops take one 64-row block a step.
+//
+// A function calls macros, and those may call others, which call none. So a loop whose
+// body is unrolled by EACHn comes in two parts, and the function calls all three.
 
 // EACHn unrolls a block of n-bit lanes: it calls DO(k, first, second, A, B) for
 // each vector k. first and second are accumulators, rotated through Y0-Y3 and
 // Y4-Y7 so that neighbouring vectors do not wait for each other.
-#define FOUR(k, DO, A, B)   \
-	DO((k+0), Y0, Y4, A, B) \
-	DO((k+1), Y1, Y5, A, B) \
-	DO((k+2), Y2, Y6, A, B) \
-	DO((k+3), Y3, Y7, A, B)
+#define EACH8(DO, A, B) DO(0, Y0, Y4, A, B) DO(1, Y1, Y5, A, B)
 
-#define EACH8(DO, A, B)  DO(0, Y0, Y4, A, B) DO(1, Y1, Y5, A, B)
-#define EACH16(DO, A, B) FOUR(0, DO, A, B)
-#define EACH32(DO, A, B) FOUR(0, DO, A, B) FOUR(4, DO, A, B)
-#define EACH64(DO, A, B) FOUR(0, DO, A, B) FOUR(4, DO, A, B) FOUR(8, DO, A, B) FOUR(12, DO, A, B)
+#define EACH16(DO, A, B) \
+	DO(0, Y0, Y4, A, B) DO(1, Y1, Y5, A, B) DO(2, Y2, Y6, A, B) DO(3, Y3, Y7, A, B)
+
+#define EACH32(DO, A, B)                                                            \
+	DO(0, Y0, Y4, A, B) DO(1, Y1, Y5, A, B) DO(2, Y2, Y6, A, B) DO(3, Y3, Y7, A, B) \
+	DO(4, Y0, Y4, A, B) DO(5, Y1, Y5, A, B) DO(6, Y2, Y6, A, B) DO(7, Y3, Y7, A, B)
+
+#define EACH64(DO, A, B)                                                              \
+	DO(0, Y0, Y4, A, B) DO(1, Y1, Y5, A, B) DO(2, Y2, Y6, A, B) DO(3, Y3, Y7, A, B)   \
+	DO(4, Y0, Y4, A, B) DO(5, Y1, Y5, A, B) DO(6, Y2, Y6, A, B) DO(7, Y3, Y7, A, B)   \
+	DO(8, Y0, Y4, A, B) DO(9, Y1, Y5, A, B) DO(10, Y2, Y6, A, B) DO(11, Y3, Y7, A, B) \
+	DO(12, Y0, Y4, A, B) DO(13, Y1, Y5, A, B) DO(14, Y2, Y6, A, B) DO(15, Y3, Y7, A, B)
 
 #define ZERO_ACCUMULATORS \
 	VPXOR Y0, Y0, Y0;     \
@@ -75,26 +82,29 @@
 	VPAND    ·laneBits64+(k*32)(SB), Y14, Y9; \
 	VPCMPEQQ Y15, Y9, Y9;
 
-// REDUCE runs PLAIN over CX rows at SI, or MASKED where there is a validity
-// bitmap: BX points at it and DX is its length. It clobbers all four.
-#define REDUCE(SIZE, PLAIN, MASKED) \
-	VPXOR Y15, Y15, Y15;            \
-	SHRQ  $6, CX;                   \
-	JZ    reduced;                  \
-	TESTQ DX, DX;                   \
-	JNZ   masked;                   \
-	PCALIGN $32;                    \
-plain:                              \
-	PLAIN                           \
-	ADDQ  $(64*SIZE), SI;           \
-	DECQ  CX;                       \
-	JNZ   plain;                    \
-	JMP   reduced;                  \
-	PCALIGN $32;                    \
-masked:                             \
-	MASKED                          \
-	ADDQ  $(64*SIZE), SI;           \
-	ADDQ  $8, BX;                   \
-	DECQ  CX;                       \
-	JNZ   masked;                   \
+// A reduction has two loops over CX rows at SI. Its plain block goes between REDUCE_PLAIN
+// and REDUCE_MASKED. The block after that runs instead where there is a validity
+// bitmap: BX points at it and DX is its length. All four are clobbered.
+#define REDUCE_PLAIN       \
+	VPXOR   Y15, Y15, Y15; \
+	SHRQ    $6, CX;        \
+	JZ      reduced;       \
+	TESTQ   DX, DX;        \
+	JNZ     masked;        \
+	PCALIGN $32;           \
+plain:
+
+#define REDUCE_MASKED(SIZE) \
+	ADDQ    $(64*SIZE), SI; \
+	DECQ    CX;             \
+	JNZ     plain;          \
+	JMP     reduced;        \
+	PCALIGN $32;            \
+masked:
+
+#define REDUCE_END(SIZE) \
+	ADDQ $(64*SIZE), SI; \
+	ADDQ $8, BX;         \
+	DECQ CX;             \
+	JNZ  masked;         \
 reduced:

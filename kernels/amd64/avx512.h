@@ -1,98 +1,72 @@
-// Macros shared by the AVX-512 kernels. Every load and store is under the mask K1,
-// so one step serves whole blocks, validity and the last, partial block.
+// Macros shared by the AVX-512 kernels. A loop takes whole blocks of 64 rows, and then the
+// last, partial block under masks. Where every load and store is under the mask K1,
+// one step serves whole blocks, validity and the last block.
 #include "avx2.h"
 
-// ZMMn unrolls a block of n-bit lanes: for each vector k it calls MASK(k, lanes, KMOV),
-// which sets K1, then DO(k, first, second, A, B), as EACHn does.
-#define ZMM(k, first, second, LANES, KMOV, MASK, DO, A, B) MASK(k, LANES, KMOV) DO(k, first, second, A, B)
-#define ZMM_FOUR(k, LANES, KMOV, MASK, DO, A, B)    \
-	ZMM((k+0), Z0, Z4, LANES, KMOV, MASK, DO, A, B) \
-	ZMM((k+1), Z1, Z5, LANES, KMOV, MASK, DO, A, B) \
-	ZMM((k+2), Z2, Z6, LANES, KMOV, MASK, DO, A, B) \
-	ZMM((k+3), Z3, Z7, LANES, KMOV, MASK, DO, A, B)
+// ZMMn unrolls a block of n-bit lanes: it calls DO(k, SIZE, KMOV, MOVE, A, B) for each
+// vector k. SIZE is a lane's bytes; KMOV moves a vector's mask, and MOVE its lanes.
+#define ZMM8(DO, A, B) DO(0, 1, KMOVQ, VMOVDQU8, A, B)
 
-#define ZMM8(MASK, DO, A, B) ZMM(0, Z0, Z4, 64, KMOVQ, MASK, DO, A, B)
-#define ZMM16(MASK, DO, A, B) ZMM(0, Z0, Z4, 32, KMOVD, MASK, DO, A, B) ZMM(1, Z1, Z5, 32, KMOVD, MASK, DO, A, B)
-#define ZMM32(MASK, DO, A, B) ZMM_FOUR(0, 16, KMOVW, MASK, DO, A, B)
-#define ZMM64(MASK, DO, A, B) ZMM_FOUR(0, 8, KMOVB, MASK, DO, A, B) ZMM_FOUR(4, 8, KMOVB, MASK, DO, A, B)
+#define ZMM16(DO, A, B) DO(0, 2, KMOVD, VMOVDQU16, A, B) DO(1, 2, KMOVD, VMOVDQU16, A, B)
 
-// The masks: every row, as ALL_ROWS left K1; the bitmap at BX; the rows in K2.
-#define ALL_ROWS KXNORQ K0, K0, K1;
-#define WHOLE_BLOCK(k, LANES, KMOV)
-#define FROM_BITMAP(k, LANES, KMOV) KMOV (k*LANES/8)(BX), K1;
-#define FROM_K2(k, LANES, KMOV) KSHIFTRQ $(k*LANES), K2, K1;
+#define ZMM32(DO, A, B)                                               \
+	DO(0, 4, KMOVW, VMOVDQU32, A, B) DO(1, 4, KMOVW, VMOVDQU32, A, B) \
+	DO(2, 4, KMOVW, VMOVDQU32, A, B) DO(3, 4, KMOVW, VMOVDQU32, A, B)
+
+#define ZMM64(DO, A, B)                                               \
+	DO(0, 8, KMOVB, VMOVDQU64, A, B) DO(1, 8, KMOVB, VMOVDQU64, A, B) \
+	DO(2, 8, KMOVB, VMOVDQU64, A, B) DO(3, 8, KMOVB, VMOVDQU64, A, B) \
+	DO(4, 8, KMOVB, VMOVDQU64, A, B) DO(5, 8, KMOVB, VMOVDQU64, A, B) \
+	DO(6, 8, KMOVB, VMOVDQU64, A, B) DO(7, 8, KMOVB, VMOVDQU64, A, B)
+
+// FETCHn prefetches as much as a block of n-bit lanes: masked loads alone read memory a third slower on Zen 5.
+#define FETCH8 PREFETCHT0 2048(SI);
+#define FETCH16 PREFETCHT0 2048(SI); PREFETCHT0 2112(SI);
+#define FETCH32 PREFETCHT0 2048(SI); PREFETCHT0 2112(SI); PREFETCHT0 2176(SI); PREFETCHT0 2240(SI);
+#define FETCH64                                                                         \
+	PREFETCHT0 2048(SI); PREFETCHT0 2112(SI); PREFETCHT0 2176(SI); PREFETCHT0 2240(SI); \
+	PREFETCHT0 2304(SI); PREFETCHT0 2368(SI); PREFETCHT0 2432(SI); PREFETCHT0 2496(SI);
 
 // FIRST sets the first count bits of k, up to 64. It clobbers R13.
 #define FIRST(count, k) MOVQ $-1, R13; BZHIQ count, R13, R13; KMOVQ R13, k;
 
-// BITMAP_BYTES sets in K3 the bytes of a bitmap of so many rows.
-#define BITMAP_BYTES(rows) LEAQ 7(rows), R12; SHRQ $3, R12; FIRST(R12, K3)
+// ROWS sets K1 for a vector of the last block, whose rows are in K2, given its first row.
+#define ROWS(first) KSHIFTRQ $first, K2, K1;
 
-// LAST_WORD sets K2 to the last rows, fewer than 64, of the bitmap at BX. It clobbers X9 and R12.
+// LAST_WORD sets K2 to the last rows, fewer than 64, of the bitmap at BX. It clobbers K3, X9, R12 and R13.
 #define LAST_WORD(rows)        \
-	BITMAP_BYTES(rows)         \
+	LEAQ       7(rows), R12;   \
+	SHRQ       $3, R12;        \
+	MOVQ       $-1, R13;       \
+	BZHIQ      R12, R13, R13;  \
+	KMOVQ      R13, K3;        \
 	VMOVDQU8.Z (BX), K3, X9;   \
 	VMOVQ      X9, R12;        \
 	BZHIQ      rows, R12, R12; \
 	KMOVQ      R12, K2;
 
-// WIDEN_FLOAT32 loads the k-th eight floats as float64. The load is apart because
-// Bochs reads 64 bytes for a masked VCVTPS2PD. It clobbers Y8.
-#define WIDEN_FLOAT32(k, z) VMOVUPS.Z (k*32)(SI), K1, Y8; VCVTPS2PD Y8, z;
+// These load the k-th eight floats into Z8 as float64. The load of float32 is apart
+// from the conversion because Bochs reads 64 bytes for a masked VCVTPS2PD.
+#define WIDEN_FLOAT32(k) VMOVUPS.Z (k*32)(SI), K1, Y8; VCVTPS2PD Y8, Z8;
+#define LOAD_FLOAT64(k) VMOVUPD.Z (k*64)(SI), K1, Z8;
 
 #define SPLAT512(pattern, z) MOVQ $pattern, AX; VPBROADCASTQ AX, z;
 
-// BLOCKS runs STEP on each whole block of CX rows, and leaves the rest in CX.
-#define BLOCKS(label, test, STEP) \
-	JMP     test;                 \
-	PCALIGN $32;                  \
-label:                            \
-	STEP                          \
-test:                             \
-	SUBQ    $64, CX;              \
-	JGE     label;                \
-	ADDQ    $64, CX;
+// What lies between BLOCKS and BLOCKS_END runs on each whole block of CX rows. The rest
+// are left in CX; if there are none, BLOCKS_END jumps to done.
+#define BLOCKS    \
+	JMP     test; \
+	PCALIGN $32;  \
+block:
 
-#define NEXT(SIZE) ADDQ $(64*SIZE), SI;
-#define NEXT_WORD ADDQ $8, BX;
+#define BLOCKS_END(done) \
+test:                    \
+	SUBQ $64, CX;        \
+	JGE  block;          \
+	ADDQ $64, CX;        \
+	JZ   done;
 
-// FETCH_AHEAD is a step that prefetches: masked loads alone read memory a third slower on Zen 5.
-#define FETCH_AHEAD(k, unused, unused2, unused3, unused4) PREFETCHT0 (k*64+2048)(SI);
-
-// REDUCE512 runs DO on the valid rows among CX at SI. BX is the validity bitmap,
-// and DX its length.
-#define REDUCE512(SIZE, EACH, DO, A, B)                                                                               \
-	TESTQ DX, DX;                                                                                                     \
-	JNZ   nullable;                                                                                                   \
-	ALL_ROWS                                                                                                          \
-	BLOCKS(plain, plainTest, EACH(WHOLE_BLOCK, FETCH_AHEAD, 0, 0) EACH(WHOLE_BLOCK, DO, A, B) NEXT(SIZE))             \
-	JZ    reduced;                                                                                                    \
-	FIRST(CX, K2)                                                                                                     \
-	JMP   last;                                                                                                       \
-nullable:                                                                                                             \
-	BLOCKS(masked, maskedTest, EACH(WHOLE_BLOCK, FETCH_AHEAD, 0, 0) EACH(FROM_BITMAP, DO, A, B) NEXT(SIZE) NEXT_WORD) \
-	JZ    reduced;                                                                                                    \
-	LAST_WORD(CX)                                                                                                     \
-last:                                                                                                                 \
-	EACH(FROM_K2, DO, A, B)                                                                                           \
-reduced:
-
-// CHECKED runs a step on each vector of CX rows, and stops after a block that left
-// a bit of Z10 in Z0-Z3 or a bit of Z11 in Z4-Z7. AX is the number of rows done.
-#define ANY(mask, a, b, c, d) VPORQ a, b, Z8; VPTERNLOGQ $0xFE, c, d, Z8; VPTESTMQ mask, Z8, K3; KORTESTB K3, K3; JNZ stop;
-#define STOP_IF_BAD ANY(Z10, Z0, Z1, Z2, Z3) ANY(Z11, Z4, Z5, Z6, Z7)
-#define COUNT_BLOCK ADDQ $64, AX;
-
-#define CHECKED(EACH, STEP, A, B, ADVANCE) CHECKED_BY(STOP_IF_BAD, EACH, STEP, A, B, ADVANCE)
-#define CHECKED_BY(STOP, EACH, STEP, A, B, ADVANCE)                                                                  \
-	ZERO_ACCUMULATORS                                                                                                \
-	ALL_ROWS                                                                                                         \
-	XORL AX, AX;                                                                                                     \
-	BLOCKS(block, test, EACH(WHOLE_BLOCK, FETCH_AHEAD, 0, 0) EACH(WHOLE_BLOCK, STEP, A, B) STOP ADVANCE COUNT_BLOCK) \
-	JZ   stop;                                                                                                       \
-	FIRST(CX, K2)                                                                                                    \
-	EACH(FROM_K2, STEP, A, B)                                                                                        \
-	STOP                                                                                                             \
-	ADDQ CX, AX;                                                                                                     \
-stop:                                                                                                                \
-	VZEROUPPER
+// A checked loop counts its rows done in AX, and jumps to stop after a block with a row
+// error. CHECKED_BEGIN also sets K1 to every row, and CHECKED_END counts the last block.
+#define CHECKED_BEGIN KXNORQ K0, K0, K1; XORL AX, AX;
+#define CHECKED_END ADDQ CX, AX; stop: VZEROUPPER

@@ -43,29 +43,30 @@ check:                 \
 	VPSADBW Y15, Y1, Y1;    \
 	VPADDQ  Y1, Y0, Y0;
 
-#define FILL_VECTOR(k, unused, unused2, NULLS, unused3) \
-	NULLS(k)                                            \
-	VMOVDQU   (k*32)(SI), Y8;                           \
-	VPBLENDVB Y9, Y12, Y8, Y8;                          \
+// The loop from FILL_BEGIN to FILL_END copies CX rows from SI, which is R8 long, to DI,
+// with AX in the rows that are clear in the bitmap at BX.
+#define FILL_BEGIN(SIZE, BROADCAST, SELECT) \
+	VMOVQ     AX, X12;                      \
+	BROADCAST X12, Y12;                     \
+	VPXOR     Y15, Y15, Y15;                \
+	STRIDE(R8, CX, SIZE)                    \
+	JMP       check;                        \
+block:                                      \
+	SELECT
+
+#define FILL(k, NULLS)         \
+	NULLS(k)                   \
+	VMOVDQU   (k*32)(SI), Y8;  \
+	VPBLENDVB Y9, Y12, Y8, Y8; \
 	VMOVDQU   Y8, (k*32)(DI);
 
-// FILL copies CX rows from SI, which is R8 long, to DI, with AX in the rows
-// that are clear in the bitmap at BX.
-#define FILL(SIZE, BROADCAST, EACH, SELECT, NULLS) \
-	VMOVQ     AX, X12;                             \
-	BROADCAST X12, Y12;                            \
-	VPXOR     Y15, Y15, Y15;                       \
-	STRIDE(R8, CX, SIZE)                           \
-	JMP       check;                               \
-block:                                             \
-	SELECT                                         \
-	EACH(FILL_VECTOR, NULLS, 0)                    \
-	ADDQ      R8, SI;                              \
-	ADDQ      $(64*SIZE), DI;                      \
-	ADDQ      $8, BX;                              \
-check:                                             \
-	SUBQ      $64, CX;                             \
-	JGE       block;                               \
+#define FILL_END(SIZE)   \
+	ADDQ R8, SI;         \
+	ADDQ $(64*SIZE), DI; \
+	ADDQ $8, BX;         \
+check:                   \
+	SUBQ $64, CX;        \
+	JGE  block;          \
 	VZEROUPPER
 
 // func AndAVX2(dst, a, b []byte)
@@ -148,7 +149,9 @@ TEXT ·FillNulls8AVX2(SB), NOSPLIT, $0-73
 	MOVQ src_len+32(FP), R8
 	MOVQ valid_base+48(FP), BX
 	MOVB fill+72(FP), AX
-	FILL(1, VPBROADCASTB, EACH8, SELECT8, NULLS8)
+	FILL_BEGIN(1, VPBROADCASTB, SELECT8)
+	FILL(0, NULLS8) FILL(1, NULLS8)
+	FILL_END(1)
 	RET
 
 // func FillNulls16AVX2(dst, src []uint16, valid []byte, fill uint16)
@@ -159,7 +162,9 @@ TEXT ·FillNulls16AVX2(SB), NOSPLIT, $0-74
 	MOVQ src_len+32(FP), R8
 	MOVQ valid_base+48(FP), BX
 	MOVW fill+72(FP), AX
-	FILL(2, VPBROADCASTW, EACH16, SELECT16, NULLS16)
+	FILL_BEGIN(2, VPBROADCASTW, SELECT16)
+	FILL(0, NULLS16) FILL(1, NULLS16) FILL(2, NULLS16) FILL(3, NULLS16)
+	FILL_END(2)
 	RET
 
 // func FillNulls32AVX2(dst, src []uint32, valid []byte, fill uint32)
@@ -170,7 +175,10 @@ TEXT ·FillNulls32AVX2(SB), NOSPLIT, $0-76
 	MOVQ src_len+32(FP), R8
 	MOVQ valid_base+48(FP), BX
 	MOVL fill+72(FP), AX
-	FILL(4, VPBROADCASTD, EACH32, SELECT32, NULLS32)
+	FILL_BEGIN(4, VPBROADCASTD, SELECT32)
+	FILL(0, NULLS32) FILL(1, NULLS32) FILL(2, NULLS32) FILL(3, NULLS32)
+	FILL(4, NULLS32) FILL(5, NULLS32) FILL(6, NULLS32) FILL(7, NULLS32)
+	FILL_END(4)
 	RET
 
 // func FillNulls64AVX2(dst, src []uint64, valid []byte, fill uint64)
@@ -181,5 +189,10 @@ TEXT ·FillNulls64AVX2(SB), NOSPLIT, $0-80
 	MOVQ src_len+32(FP), R8
 	MOVQ valid_base+48(FP), BX
 	MOVQ fill+72(FP), AX
-	FILL(8, VPBROADCASTQ, EACH64, SELECT64, NULLS64)
+	FILL_BEGIN(8, VPBROADCASTQ, SELECT64)
+	FILL(0, NULLS64) FILL(1, NULLS64) FILL(2, NULLS64) FILL(3, NULLS64)
+	FILL(4, NULLS64) FILL(5, NULLS64) FILL(6, NULLS64) FILL(7, NULLS64)
+	FILL(8, NULLS64) FILL(9, NULLS64) FILL(10, NULLS64) FILL(11, NULLS64)
+	FILL(12, NULLS64) FILL(13, NULLS64) FILL(14, NULLS64) FILL(15, NULLS64)
+	FILL_END(8)
 	RET

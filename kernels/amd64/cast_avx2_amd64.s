@@ -5,9 +5,8 @@
 #include "avx2.h"
 #include "convert_avx2.h"
 
-// Casts, from the steps of convert_avx2.h. SI is the source.
-#define CAST(FROM_SIZE, TO_SIZE, EACH, STEP, A, B) CONVERT(TO_SIZE, EACH(STEP, A, B) ADVANCE(FROM_SIZE))
-#define ADVANCE(SIZE) ADDQ $(64*SIZE), SI;
+// Casts, in the loop of convert_avx2.h. SI is the source.
+#define CAST_END(FROM_SIZE, TO_SIZE) ADDQ $(64*FROM_SIZE), SI; CONVERT_END(TO_SIZE)
 
 // To an integer at least as wide, only the sign bit can be out of range.
 // LOAD reads BYTES for each vector.
@@ -26,29 +25,51 @@
 	VPSUBB    Y14, Y8, Y8;                         \
 	VMOVDQU   Y8, (k*32)(DI);
 
-// Sources of 32-bit lanes.
-#define INT32(j, y, bad, inexact, unused) VPADDD (j*32)(SI), Y13, y; VPOR y, bad, bad;
+// FROM32_TOn is a block that is worked on in 32-bit lanes and stored in n bits.
+// GET(j, y, bad, inexact) leaves the j-th eight rows in y as biased integers.
+#define FROM32_TO32(GET)                                        \
+	GET(0, Y8, Y0, Y4) STORE32(0) GET(1, Y8, Y1, Y5) STORE32(1) \
+	GET(2, Y8, Y2, Y6) STORE32(2) GET(3, Y8, Y3, Y7) STORE32(3) \
+	GET(4, Y8, Y0, Y4) STORE32(4) GET(5, Y8, Y1, Y5) STORE32(5) \
+	GET(6, Y8, Y2, Y6) STORE32(6) GET(7, Y8, Y3, Y7) STORE32(7)
+
+#define FROM32_TO16(GET)                             \
+	GET(0, Y8, Y0, Y4) GET(1, Y9, Y0, Y4) STORE16(0) \
+	GET(2, Y8, Y1, Y5) GET(3, Y9, Y1, Y5) STORE16(1) \
+	GET(4, Y8, Y2, Y6) GET(5, Y9, Y2, Y6) STORE16(2) \
+	GET(6, Y8, Y3, Y7) GET(7, Y9, Y3, Y7) STORE16(3)
+
+#define FROM32_TO8(GET)                                                                              \
+	GET(0, Y8, Y0, Y4) GET(1, Y9, Y0, Y4) PACK_PAIR GET(2, Y9, Y0, Y4) GET(3, Y10, Y0, Y4) STORE8(0) \
+	GET(4, Y8, Y1, Y5) GET(5, Y9, Y1, Y5) PACK_PAIR GET(6, Y9, Y1, Y5) GET(7, Y10, Y1, Y5) STORE8(1)
+
+#define INT32(j, y, bad, inexact) VPADDD (j*32)(SI), Y13, y; VPOR y, bad, bad;
 
 // What truncation took off is below 1, unless the float was out of int32's
 // range: then it is at least 2 or NaN, and has the top exponent bit.
-#define FLOAT32(j, y, bad, inexact, unused) \
-	VMOVUPS    (j*32)(SI), Y11;             \
-	VCVTTPS2DQ Y11, y;                      \
-	VCVTDQ2PS  y, Y12;                      \
-	VSUBPS     Y12, Y11, Y11;               \
-	VPOR       Y11, inexact, inexact;       \
-	VPADDD     Y13, y, y;                   \
+#define FLOAT32(j, y, bad, inexact)   \
+	VMOVUPS    (j*32)(SI), Y11;       \
+	VCVTTPS2DQ Y11, y;                \
+	VCVTDQ2PS  y, Y12;                \
+	VSUBPS     Y12, Y11, Y11;         \
+	VPOR       Y11, inexact, inexact; \
+	VPADDD     Y13, y, y;             \
 	VPOR       y, bad, bad;
 
-// Sources of 64-bit lanes.
-#define INT64(j, y, bad, inexact) VPADDQ (j*32)(SI), Y13, y; VPOR y, bad, bad;
-#define FLOAT64(j, y, bad, inexact) VMOVUPD (j*32)(SI), Y12; TRUNCATE(y, bad, inexact)
-#define WIDE_FLOAT32(j, y, bad, inexact) VCVTPS2PD (j*16)(SI), Y12; TRUNCATE(y, bad, inexact)
+// The loads and steps for FROM64_TOn.
+#define LOAD_INT64(j, y, bad) VPADDQ (j*32)(SI), Y13, y;
+#define CHECK(y, bad, inexact) VPOR y, bad, bad;
+
+#define LOAD_FLOAT32(j, y, bad) VCVTPS2PD (j*16)(SI), Y12;
+#define LOAD_FLOAT64(j, y, bad) VMOVUPD (j*32)(SI), Y12;
 #define TRUNCATE(y, bad, inexact)   \
 	VROUNDPD $11, Y12, y;           \
 	VPXOR    y, Y12, Y12;           \
 	VPOR     Y12, inexact, inexact; \
-	WHOLE(y, bad)
+	VADDPD   Y15, y, y;             \
+	VPSUBQ   Y15, y, y;             \
+	VPADDQ   Y13, y, y;             \
+	VPOR     y, bad, bad;
 
 // To floats.
 #define SMALL_TO_FLOAT32(k, bad, inexact, LOAD, BYTES) \
@@ -65,14 +86,26 @@
 	VPOR       Y8, bad, bad;                               \
 	VPOR       Y9, inexact, inexact;
 
-// AS_FLOAT64 is WHOLE backwards.
-#define AS_FLOAT64(y) VPADDQ Y15, y, y; VSUBPD Y15, y, y;
-#define SMALL_TO_FLOAT64(k, bad, inexact, LOAD, BYTES) LOAD (k*BYTES)(SI), Y8; AS_FLOAT64(Y8) VMOVUPD Y8, (k*32)(DI);
-#define INT64_AS_FLOAT64(j, bad) VMOVDQU (j*32)(SI), Y8; VPADDQ Y13, Y8, Y9; VPOR Y9, bad, bad; AS_FLOAT64(Y8)
-#define INT64_TO_FLOAT64(k, bad, inexact, unused, unused2) INT64_AS_FLOAT64(k, bad) VMOVUPD Y8, (k*32)(DI);
+#define SMALL_TO_FLOAT64(k, bad, inexact, LOAD, BYTES) \
+	LOAD    (k*BYTES)(SI), Y8;                         \
+	VPADDQ  Y15, Y8, Y8;                               \
+	VSUBPD  Y15, Y8, Y8;                               \
+	VMOVUPD Y8, (k*32)(DI);
+
+#define INT64_TO_FLOAT64(k, bad, inexact, unused, unused2) \
+	VMOVDQU (k*32)(SI), Y8;                                \
+	VPADDQ  Y13, Y8, Y9;                                   \
+	VPOR    Y9, bad, bad;                                  \
+	VPADDQ  Y15, Y8, Y8;                                   \
+	VSUBPD  Y15, Y8, Y8;                                   \
+	VMOVUPD Y8, (k*32)(DI);
 
 #define INT64_TO_FLOAT32(k, bad, inexact, unused, unused2) \
-	INT64_AS_FLOAT64(k, bad)                               \
+	VMOVDQU    (k*32)(SI), Y8;                             \
+	VPADDQ     Y13, Y8, Y9;                                \
+	VPOR       Y9, bad, bad;                               \
+	VPADDQ     Y15, Y8, Y8;                                \
+	VSUBPD     Y15, Y8, Y8;                                \
 	VCVTPD2PSY Y8, X9;                                     \
 	VMOVUPS    X9, (k*16)(DI);                             \
 	VCVTPS2PD  X9, Y9;                                     \
@@ -98,7 +131,9 @@ TEXT ·castCopy8AVX2(SB), NOSPLIT, $0-40
 	MOVQ src+8(FP), SI
 	MOVQ rows+16(FP), CX
 	MOVQ rule+24(FP), R10
-	CAST(1, 1, EACH8, WIDEN, VMOVDQU, 32)
+	CONVERT_BEGIN
+	EACH8(WIDEN, VMOVDQU, 32)
+	CAST_END(1, 1)
 	MOVQ AX, ret+32(FP)
 	RET
 
@@ -108,7 +143,9 @@ TEXT ·castCopy16AVX2(SB), NOSPLIT, $0-40
 	MOVQ src+8(FP), SI
 	MOVQ rows+16(FP), CX
 	MOVQ rule+24(FP), R10
-	CAST(2, 2, EACH16, WIDEN, VMOVDQU, 32)
+	CONVERT_BEGIN
+	EACH16(WIDEN, VMOVDQU, 32)
+	CAST_END(2, 2)
 	MOVQ AX, ret+32(FP)
 	RET
 
@@ -118,7 +155,9 @@ TEXT ·castCopy32AVX2(SB), NOSPLIT, $0-40
 	MOVQ src+8(FP), SI
 	MOVQ rows+16(FP), CX
 	MOVQ rule+24(FP), R10
-	CAST(4, 4, EACH32, WIDEN, VMOVDQU, 32)
+	CONVERT_BEGIN
+	EACH32(WIDEN, VMOVDQU, 32)
+	CAST_END(4, 4)
 	MOVQ AX, ret+32(FP)
 	RET
 
@@ -128,7 +167,9 @@ TEXT ·castCopy64AVX2(SB), NOSPLIT, $0-40
 	MOVQ src+8(FP), SI
 	MOVQ rows+16(FP), CX
 	MOVQ rule+24(FP), R10
-	CAST(8, 8, EACH64, WIDEN, VMOVDQU, 32)
+	CONVERT_BEGIN
+	EACH64(WIDEN, VMOVDQU, 32)
+	CAST_END(8, 8)
 	MOVQ AX, ret+32(FP)
 	RET
 
@@ -138,7 +179,9 @@ TEXT ·castInt8To16AVX2(SB), NOSPLIT, $0-40
 	MOVQ src+8(FP), SI
 	MOVQ rows+16(FP), CX
 	MOVQ rule+24(FP), R10
-	CAST(1, 2, EACH16, WIDEN, VPMOVSXBW, 16)
+	CONVERT_BEGIN
+	EACH16(WIDEN, VPMOVSXBW, 16)
+	CAST_END(1, 2)
 	MOVQ AX, ret+32(FP)
 	RET
 
@@ -148,7 +191,9 @@ TEXT ·castInt8To32AVX2(SB), NOSPLIT, $0-40
 	MOVQ src+8(FP), SI
 	MOVQ rows+16(FP), CX
 	MOVQ rule+24(FP), R10
-	CAST(1, 4, EACH32, WIDEN, VPMOVSXBD, 8)
+	CONVERT_BEGIN
+	EACH32(WIDEN, VPMOVSXBD, 8)
+	CAST_END(1, 4)
 	MOVQ AX, ret+32(FP)
 	RET
 
@@ -158,7 +203,9 @@ TEXT ·castInt8To64AVX2(SB), NOSPLIT, $0-40
 	MOVQ src+8(FP), SI
 	MOVQ rows+16(FP), CX
 	MOVQ rule+24(FP), R10
-	CAST(1, 8, EACH64, WIDEN, VPMOVSXBQ, 4)
+	CONVERT_BEGIN
+	EACH64(WIDEN, VPMOVSXBQ, 4)
+	CAST_END(1, 8)
 	MOVQ AX, ret+32(FP)
 	RET
 
@@ -168,7 +215,9 @@ TEXT ·castInt16To32AVX2(SB), NOSPLIT, $0-40
 	MOVQ src+8(FP), SI
 	MOVQ rows+16(FP), CX
 	MOVQ rule+24(FP), R10
-	CAST(2, 4, EACH32, WIDEN, VPMOVSXWD, 16)
+	CONVERT_BEGIN
+	EACH32(WIDEN, VPMOVSXWD, 16)
+	CAST_END(2, 4)
 	MOVQ AX, ret+32(FP)
 	RET
 
@@ -178,7 +227,9 @@ TEXT ·castInt16To64AVX2(SB), NOSPLIT, $0-40
 	MOVQ src+8(FP), SI
 	MOVQ rows+16(FP), CX
 	MOVQ rule+24(FP), R10
-	CAST(2, 8, EACH64, WIDEN, VPMOVSXWQ, 8)
+	CONVERT_BEGIN
+	EACH64(WIDEN, VPMOVSXWQ, 8)
+	CAST_END(2, 8)
 	MOVQ AX, ret+32(FP)
 	RET
 
@@ -188,7 +239,9 @@ TEXT ·castInt32To64AVX2(SB), NOSPLIT, $0-40
 	MOVQ src+8(FP), SI
 	MOVQ rows+16(FP), CX
 	MOVQ rule+24(FP), R10
-	CAST(4, 8, EACH64, WIDEN, VPMOVSXDQ, 16)
+	CONVERT_BEGIN
+	EACH64(WIDEN, VPMOVSXDQ, 16)
+	CAST_END(4, 8)
 	MOVQ AX, ret+32(FP)
 	RET
 
@@ -198,7 +251,9 @@ TEXT ·castUint8To16AVX2(SB), NOSPLIT, $0-40
 	MOVQ src+8(FP), SI
 	MOVQ rows+16(FP), CX
 	MOVQ rule+24(FP), R10
-	CAST(1, 2, EACH16, WIDEN, VPMOVZXBW, 16)
+	CONVERT_BEGIN
+	EACH16(WIDEN, VPMOVZXBW, 16)
+	CAST_END(1, 2)
 	MOVQ AX, ret+32(FP)
 	RET
 
@@ -208,7 +263,9 @@ TEXT ·castUint8To32AVX2(SB), NOSPLIT, $0-40
 	MOVQ src+8(FP), SI
 	MOVQ rows+16(FP), CX
 	MOVQ rule+24(FP), R10
-	CAST(1, 4, EACH32, WIDEN, VPMOVZXBD, 8)
+	CONVERT_BEGIN
+	EACH32(WIDEN, VPMOVZXBD, 8)
+	CAST_END(1, 4)
 	MOVQ AX, ret+32(FP)
 	RET
 
@@ -218,7 +275,9 @@ TEXT ·castUint8To64AVX2(SB), NOSPLIT, $0-40
 	MOVQ src+8(FP), SI
 	MOVQ rows+16(FP), CX
 	MOVQ rule+24(FP), R10
-	CAST(1, 8, EACH64, WIDEN, VPMOVZXBQ, 4)
+	CONVERT_BEGIN
+	EACH64(WIDEN, VPMOVZXBQ, 4)
+	CAST_END(1, 8)
 	MOVQ AX, ret+32(FP)
 	RET
 
@@ -228,7 +287,9 @@ TEXT ·castUint16To32AVX2(SB), NOSPLIT, $0-40
 	MOVQ src+8(FP), SI
 	MOVQ rows+16(FP), CX
 	MOVQ rule+24(FP), R10
-	CAST(2, 4, EACH32, WIDEN, VPMOVZXWD, 16)
+	CONVERT_BEGIN
+	EACH32(WIDEN, VPMOVZXWD, 16)
+	CAST_END(2, 4)
 	MOVQ AX, ret+32(FP)
 	RET
 
@@ -238,7 +299,9 @@ TEXT ·castUint16To64AVX2(SB), NOSPLIT, $0-40
 	MOVQ src+8(FP), SI
 	MOVQ rows+16(FP), CX
 	MOVQ rule+24(FP), R10
-	CAST(2, 8, EACH64, WIDEN, VPMOVZXWQ, 8)
+	CONVERT_BEGIN
+	EACH64(WIDEN, VPMOVZXWQ, 8)
+	CAST_END(2, 8)
 	MOVQ AX, ret+32(FP)
 	RET
 
@@ -248,7 +311,9 @@ TEXT ·castUint32To64AVX2(SB), NOSPLIT, $0-40
 	MOVQ src+8(FP), SI
 	MOVQ rows+16(FP), CX
 	MOVQ rule+24(FP), R10
-	CAST(4, 8, EACH64, WIDEN, VPMOVZXDQ, 16)
+	CONVERT_BEGIN
+	EACH64(WIDEN, VPMOVZXDQ, 16)
+	CAST_END(4, 8)
 	MOVQ AX, ret+32(FP)
 	RET
 
@@ -258,7 +323,9 @@ TEXT ·cast16To8AVX2(SB), NOSPLIT, $0-40
 	MOVQ src+8(FP), SI
 	MOVQ rows+16(FP), CX
 	MOVQ rule+24(FP), R10
-	CAST(2, 1, EACH8, NARROW16, 0, 0)
+	CONVERT_BEGIN
+	EACH8(NARROW16, 0, 0)
+	CAST_END(2, 1)
 	MOVQ AX, ret+32(FP)
 	RET
 
@@ -268,7 +335,9 @@ TEXT ·cast32To8AVX2(SB), NOSPLIT, $0-40
 	MOVQ src+8(FP), SI
 	MOVQ rows+16(FP), CX
 	MOVQ rule+24(FP), R10
-	CAST(4, 1, EACH8, TO8, INT32, 0)
+	CONVERT_BEGIN
+	FROM32_TO8(INT32)
+	CAST_END(4, 1)
 	MOVQ AX, ret+32(FP)
 	RET
 
@@ -278,7 +347,9 @@ TEXT ·cast32To16AVX2(SB), NOSPLIT, $0-40
 	MOVQ src+8(FP), SI
 	MOVQ rows+16(FP), CX
 	MOVQ rule+24(FP), R10
-	CAST(4, 2, EACH16, TO16, INT32, 0)
+	CONVERT_BEGIN
+	FROM32_TO16(INT32)
+	CAST_END(4, 2)
 	MOVQ AX, ret+32(FP)
 	RET
 
@@ -288,7 +359,9 @@ TEXT ·cast64To8AVX2(SB), NOSPLIT, $0-40
 	MOVQ src+8(FP), SI
 	MOVQ rows+16(FP), CX
 	MOVQ rule+24(FP), R10
-	CAST(8, 1, EACH8, TO8, HALVE, INT64)
+	CONVERT_BEGIN
+	FROM64_TO8(LOAD_INT64, CHECK)
+	CAST_END(8, 1)
 	MOVQ AX, ret+32(FP)
 	RET
 
@@ -298,7 +371,9 @@ TEXT ·cast64To16AVX2(SB), NOSPLIT, $0-40
 	MOVQ src+8(FP), SI
 	MOVQ rows+16(FP), CX
 	MOVQ rule+24(FP), R10
-	CAST(8, 2, EACH16, TO16, HALVE, INT64)
+	CONVERT_BEGIN
+	FROM64_TO16(LOAD_INT64, CHECK)
+	CAST_END(8, 2)
 	MOVQ AX, ret+32(FP)
 	RET
 
@@ -308,7 +383,9 @@ TEXT ·cast64To32AVX2(SB), NOSPLIT, $0-40
 	MOVQ src+8(FP), SI
 	MOVQ rows+16(FP), CX
 	MOVQ rule+24(FP), R10
-	CAST(8, 4, EACH32, TO32, HALVE, INT64)
+	CONVERT_BEGIN
+	FROM64_TO32(LOAD_INT64, CHECK)
+	CAST_END(8, 4)
 	MOVQ AX, ret+32(FP)
 	RET
 
@@ -318,7 +395,9 @@ TEXT ·castFloat32To8AVX2(SB), NOSPLIT, $0-40
 	MOVQ src+8(FP), SI
 	MOVQ rows+16(FP), CX
 	MOVQ rule+24(FP), R10
-	CAST(4, 1, EACH8, TO8, FLOAT32, 0)
+	CONVERT_BEGIN
+	FROM32_TO8(FLOAT32)
+	CAST_END(4, 1)
 	MOVQ AX, ret+32(FP)
 	RET
 
@@ -328,7 +407,9 @@ TEXT ·castFloat32To16AVX2(SB), NOSPLIT, $0-40
 	MOVQ src+8(FP), SI
 	MOVQ rows+16(FP), CX
 	MOVQ rule+24(FP), R10
-	CAST(4, 2, EACH16, TO16, FLOAT32, 0)
+	CONVERT_BEGIN
+	FROM32_TO16(FLOAT32)
+	CAST_END(4, 2)
 	MOVQ AX, ret+32(FP)
 	RET
 
@@ -338,7 +419,9 @@ TEXT ·castFloat32To32AVX2(SB), NOSPLIT, $0-40
 	MOVQ src+8(FP), SI
 	MOVQ rows+16(FP), CX
 	MOVQ rule+24(FP), R10
-	CAST(4, 4, EACH32, TO32, FLOAT32, 0)
+	CONVERT_BEGIN
+	FROM32_TO32(FLOAT32)
+	CAST_END(4, 4)
 	MOVQ AX, ret+32(FP)
 	RET
 
@@ -348,7 +431,9 @@ TEXT ·castFloat32To64AVX2(SB), NOSPLIT, $0-40
 	MOVQ src+8(FP), SI
 	MOVQ rows+16(FP), CX
 	MOVQ rule+24(FP), R10
-	CAST(4, 8, EACH64, TO64, WIDE_FLOAT32, 0)
+	CONVERT_BEGIN
+	FROM64_TO64(LOAD_FLOAT32, TRUNCATE)
+	CAST_END(4, 8)
 	MOVQ AX, ret+32(FP)
 	RET
 
@@ -358,7 +443,9 @@ TEXT ·castFloat64To8AVX2(SB), NOSPLIT, $0-40
 	MOVQ src+8(FP), SI
 	MOVQ rows+16(FP), CX
 	MOVQ rule+24(FP), R10
-	CAST(8, 1, EACH8, TO8, HALVE, FLOAT64)
+	CONVERT_BEGIN
+	FROM64_TO8(LOAD_FLOAT64, TRUNCATE)
+	CAST_END(8, 1)
 	MOVQ AX, ret+32(FP)
 	RET
 
@@ -368,7 +455,9 @@ TEXT ·castFloat64To16AVX2(SB), NOSPLIT, $0-40
 	MOVQ src+8(FP), SI
 	MOVQ rows+16(FP), CX
 	MOVQ rule+24(FP), R10
-	CAST(8, 2, EACH16, TO16, HALVE, FLOAT64)
+	CONVERT_BEGIN
+	FROM64_TO16(LOAD_FLOAT64, TRUNCATE)
+	CAST_END(8, 2)
 	MOVQ AX, ret+32(FP)
 	RET
 
@@ -378,7 +467,9 @@ TEXT ·castFloat64To32AVX2(SB), NOSPLIT, $0-40
 	MOVQ src+8(FP), SI
 	MOVQ rows+16(FP), CX
 	MOVQ rule+24(FP), R10
-	CAST(8, 4, EACH32, TO32, HALVE, FLOAT64)
+	CONVERT_BEGIN
+	FROM64_TO32(LOAD_FLOAT64, TRUNCATE)
+	CAST_END(8, 4)
 	MOVQ AX, ret+32(FP)
 	RET
 
@@ -388,7 +479,9 @@ TEXT ·castFloat64To64AVX2(SB), NOSPLIT, $0-40
 	MOVQ src+8(FP), SI
 	MOVQ rows+16(FP), CX
 	MOVQ rule+24(FP), R10
-	CAST(8, 8, EACH64, TO64, FLOAT64, 0)
+	CONVERT_BEGIN
+	FROM64_TO64(LOAD_FLOAT64, TRUNCATE)
+	CAST_END(8, 8)
 	MOVQ AX, ret+32(FP)
 	RET
 
@@ -398,7 +491,9 @@ TEXT ·castInt8ToFloat32AVX2(SB), NOSPLIT, $0-40
 	MOVQ src+8(FP), SI
 	MOVQ rows+16(FP), CX
 	MOVQ rule+24(FP), R10
-	CAST(1, 4, EACH32, SMALL_TO_FLOAT32, VPMOVSXBD, 8)
+	CONVERT_BEGIN
+	EACH32(SMALL_TO_FLOAT32, VPMOVSXBD, 8)
+	CAST_END(1, 4)
 	MOVQ AX, ret+32(FP)
 	RET
 
@@ -408,7 +503,9 @@ TEXT ·castInt8ToFloat64AVX2(SB), NOSPLIT, $0-40
 	MOVQ src+8(FP), SI
 	MOVQ rows+16(FP), CX
 	MOVQ rule+24(FP), R10
-	CAST(1, 8, EACH64, SMALL_TO_FLOAT64, VPMOVSXBQ, 4)
+	CONVERT_BEGIN
+	EACH64(SMALL_TO_FLOAT64, VPMOVSXBQ, 4)
+	CAST_END(1, 8)
 	MOVQ AX, ret+32(FP)
 	RET
 
@@ -418,7 +515,9 @@ TEXT ·castInt16ToFloat32AVX2(SB), NOSPLIT, $0-40
 	MOVQ src+8(FP), SI
 	MOVQ rows+16(FP), CX
 	MOVQ rule+24(FP), R10
-	CAST(2, 4, EACH32, SMALL_TO_FLOAT32, VPMOVSXWD, 16)
+	CONVERT_BEGIN
+	EACH32(SMALL_TO_FLOAT32, VPMOVSXWD, 16)
+	CAST_END(2, 4)
 	MOVQ AX, ret+32(FP)
 	RET
 
@@ -428,7 +527,9 @@ TEXT ·castInt16ToFloat64AVX2(SB), NOSPLIT, $0-40
 	MOVQ src+8(FP), SI
 	MOVQ rows+16(FP), CX
 	MOVQ rule+24(FP), R10
-	CAST(2, 8, EACH64, SMALL_TO_FLOAT64, VPMOVSXWQ, 8)
+	CONVERT_BEGIN
+	EACH64(SMALL_TO_FLOAT64, VPMOVSXWQ, 8)
+	CAST_END(2, 8)
 	MOVQ AX, ret+32(FP)
 	RET
 
@@ -438,7 +539,9 @@ TEXT ·castInt32ToFloat64AVX2(SB), NOSPLIT, $0-40
 	MOVQ src+8(FP), SI
 	MOVQ rows+16(FP), CX
 	MOVQ rule+24(FP), R10
-	CAST(4, 8, EACH64, SMALL_TO_FLOAT64, VPMOVSXDQ, 16)
+	CONVERT_BEGIN
+	EACH64(SMALL_TO_FLOAT64, VPMOVSXDQ, 16)
+	CAST_END(4, 8)
 	MOVQ AX, ret+32(FP)
 	RET
 
@@ -448,7 +551,9 @@ TEXT ·castUint8ToFloat32AVX2(SB), NOSPLIT, $0-40
 	MOVQ src+8(FP), SI
 	MOVQ rows+16(FP), CX
 	MOVQ rule+24(FP), R10
-	CAST(1, 4, EACH32, SMALL_TO_FLOAT32, VPMOVZXBD, 8)
+	CONVERT_BEGIN
+	EACH32(SMALL_TO_FLOAT32, VPMOVZXBD, 8)
+	CAST_END(1, 4)
 	MOVQ AX, ret+32(FP)
 	RET
 
@@ -458,7 +563,9 @@ TEXT ·castUint8ToFloat64AVX2(SB), NOSPLIT, $0-40
 	MOVQ src+8(FP), SI
 	MOVQ rows+16(FP), CX
 	MOVQ rule+24(FP), R10
-	CAST(1, 8, EACH64, SMALL_TO_FLOAT64, VPMOVZXBQ, 4)
+	CONVERT_BEGIN
+	EACH64(SMALL_TO_FLOAT64, VPMOVZXBQ, 4)
+	CAST_END(1, 8)
 	MOVQ AX, ret+32(FP)
 	RET
 
@@ -468,7 +575,9 @@ TEXT ·castUint16ToFloat32AVX2(SB), NOSPLIT, $0-40
 	MOVQ src+8(FP), SI
 	MOVQ rows+16(FP), CX
 	MOVQ rule+24(FP), R10
-	CAST(2, 4, EACH32, SMALL_TO_FLOAT32, VPMOVZXWD, 16)
+	CONVERT_BEGIN
+	EACH32(SMALL_TO_FLOAT32, VPMOVZXWD, 16)
+	CAST_END(2, 4)
 	MOVQ AX, ret+32(FP)
 	RET
 
@@ -478,7 +587,9 @@ TEXT ·castUint16ToFloat64AVX2(SB), NOSPLIT, $0-40
 	MOVQ src+8(FP), SI
 	MOVQ rows+16(FP), CX
 	MOVQ rule+24(FP), R10
-	CAST(2, 8, EACH64, SMALL_TO_FLOAT64, VPMOVZXWQ, 8)
+	CONVERT_BEGIN
+	EACH64(SMALL_TO_FLOAT64, VPMOVZXWQ, 8)
+	CAST_END(2, 8)
 	MOVQ AX, ret+32(FP)
 	RET
 
@@ -488,7 +599,9 @@ TEXT ·castUint32ToFloat64AVX2(SB), NOSPLIT, $0-40
 	MOVQ src+8(FP), SI
 	MOVQ rows+16(FP), CX
 	MOVQ rule+24(FP), R10
-	CAST(4, 8, EACH64, SMALL_TO_FLOAT64, VPMOVZXDQ, 16)
+	CONVERT_BEGIN
+	EACH64(SMALL_TO_FLOAT64, VPMOVZXDQ, 16)
+	CAST_END(4, 8)
 	MOVQ AX, ret+32(FP)
 	RET
 
@@ -498,7 +611,9 @@ TEXT ·cast32ToFloat32AVX2(SB), NOSPLIT, $0-40
 	MOVQ src+8(FP), SI
 	MOVQ rows+16(FP), CX
 	MOVQ rule+24(FP), R10
-	CAST(4, 4, EACH32, INT32_TO_FLOAT32, 0, 0)
+	CONVERT_BEGIN
+	EACH32(INT32_TO_FLOAT32, 0, 0)
+	CAST_END(4, 4)
 	MOVQ AX, ret+32(FP)
 	RET
 
@@ -508,7 +623,9 @@ TEXT ·cast64ToFloat32AVX2(SB), NOSPLIT, $0-40
 	MOVQ src+8(FP), SI
 	MOVQ rows+16(FP), CX
 	MOVQ rule+24(FP), R10
-	CAST(8, 4, EACH64, INT64_TO_FLOAT32, 0, 0)
+	CONVERT_BEGIN
+	EACH64(INT64_TO_FLOAT32, 0, 0)
+	CAST_END(8, 4)
 	MOVQ AX, ret+32(FP)
 	RET
 
@@ -518,7 +635,9 @@ TEXT ·cast64ToFloat64AVX2(SB), NOSPLIT, $0-40
 	MOVQ src+8(FP), SI
 	MOVQ rows+16(FP), CX
 	MOVQ rule+24(FP), R10
-	CAST(8, 8, EACH64, INT64_TO_FLOAT64, 0, 0)
+	CONVERT_BEGIN
+	EACH64(INT64_TO_FLOAT64, 0, 0)
+	CAST_END(8, 8)
 	MOVQ AX, ret+32(FP)
 	RET
 
@@ -528,7 +647,9 @@ TEXT ·castFloat32ToFloat64AVX2(SB), NOSPLIT, $0-40
 	MOVQ src+8(FP), SI
 	MOVQ rows+16(FP), CX
 	MOVQ rule+24(FP), R10
-	CAST(4, 8, EACH64, FLOAT32_TO_FLOAT64, 0, 0)
+	CONVERT_BEGIN
+	EACH64(FLOAT32_TO_FLOAT64, 0, 0)
+	CAST_END(4, 8)
 	MOVQ AX, ret+32(FP)
 	RET
 
@@ -538,6 +659,8 @@ TEXT ·castFloat64ToFloat32AVX2(SB), NOSPLIT, $0-40
 	MOVQ src+8(FP), SI
 	MOVQ rows+16(FP), CX
 	MOVQ rule+24(FP), R10
-	CAST(8, 4, EACH32, FLOAT64_TO_FLOAT32, 0, 0)
+	CONVERT_BEGIN
+	EACH32(FLOAT64_TO_FLOAT32, 0, 0)
+	CAST_END(8, 4)
 	MOVQ AX, ret+32(FP)
 	RET

@@ -5,55 +5,98 @@
 #include "avx512.h"
 
 // Conversions between integers and floats, which AVX-512 does natively at 64 bits.
-// Other casts gain only width, and stay with AVX2. Registers are CHECKED's, and:
+// Other casts gain only width, and stay with AVX2.
+//
+// CASTn is the loop for n-bit lanes, and stops after a block that broke the rule. LOAD(k)
+// leaves the k-th vector in Z8. STEP(at, bad, inexact, STORE) converts it, stores it at that
+// offset, and ORs its evidence into two accumulators.
 //
 //	DI, SI  dst, src
+//	CX      rows left
+//	AX      rows done
 //	R10     the castrule.Rule
+//	Z0-Z3   bad, tested against Rule.Outside in Z10
+//	Z4-Z7   inexact, tested against Rule.Inexact in Z11
 //	Z13     Rule.Bias
-#define ADVANCE(FROM_SIZE, TO_SIZE) NEXT(FROM_SIZE) ADDQ $(64*TO_SIZE), DI;
+#define LOAD_RULE                        \
+	VPBROADCASTQ rule_Outside(R10), Z10; \
+	VPBROADCASTQ rule_Inexact(R10), Z11; \
+	VPBROADCASTQ rule_Bias(R10), Z13;
 
-#define CAST(FROM_SIZE, TO_SIZE, EACH, STEP, STORE) \
-	VPBROADCASTQ rule_Outside(R10), Z10;            \
-	VPBROADCASTQ rule_Inexact(R10), Z11;            \
-	VPBROADCASTQ rule_Bias(R10), Z13;               \
-	CHECKED(EACH, STEP, STORE, TO_SIZE, ADVANCE(FROM_SIZE, TO_SIZE))
+#define STOP_IF_BAD                                                                                  \
+	VPORQ Z0, Z1, Z8; VPTERNLOGQ $0xFE, Z2, Z3, Z8; VPTESTMQ Z10, Z8, K3; KORTESTB K3, K3; JNZ stop; \
+	VPORQ Z4, Z5, Z8; VPTERNLOGQ $0xFE, Z6, Z7, Z8; VPTESTMQ Z11, Z8, K3; KORTESTB K3, K3; JNZ stop;
 
-// TRUNCATE converts the floats in Z8. What that takes off is below 1, unless the
-// float was out of the lane's range: then it is at least 2, or NaN.
-#define TRUNCATE(at, bad, inexact, STORE, TO_INT, TO_FLOAT, SUB, ADD) \
-	TO_INT   Z8, Z9;                                                  \
-	STORE    Z9, K1, (at)(DI);                                        \
-	TO_FLOAT Z9, Z12;                                                 \
-	SUB      Z12, Z8, Z8;                                             \
-	VPORQ    Z8, inexact, inexact;                                    \
-	ADD      Z13, Z9, Z9;                                             \
-	VPORQ    Z9, bad, bad;
+#define ADVANCE(FROM_SIZE, TO_SIZE) ADDQ $(64*FROM_SIZE), SI; ADDQ $(64*TO_SIZE), DI; ADDQ $64, AX;
 
-#define FLOAT32(k, bad, inexact, STORE, SIZE) \
-	VMOVUPS.Z (k*64)(SI), K1, Z8;             \
-	TRUNCATE(k*16*SIZE, bad, inexact, STORE, VCVTTPS2DQ, VCVTDQ2PS, VSUBPS, VPADDD)
+#define CAST32(FROM_SIZE, TO_SIZE, LOAD, STEP, STORE)                                                 \
+	LOAD_RULE ZERO_ACCUMULATORS CHECKED_BEGIN BLOCKS FETCH32                                          \
+	LOAD(0) STEP(0*TO_SIZE, Z0, Z4, STORE) LOAD(1) STEP(16*TO_SIZE, Z1, Z5, STORE)                    \
+	LOAD(2) STEP(32*TO_SIZE, Z2, Z6, STORE) LOAD(3) STEP(48*TO_SIZE, Z3, Z7, STORE)                   \
+	STOP_IF_BAD ADVANCE(FROM_SIZE, TO_SIZE) BLOCKS_END(stop) FIRST(CX, K2)                            \
+	ROWS(0) LOAD(0) STEP(0*TO_SIZE, Z0, Z4, STORE) ROWS(16) LOAD(1) STEP(16*TO_SIZE, Z1, Z5, STORE)   \
+	ROWS(32) LOAD(2) STEP(32*TO_SIZE, Z2, Z6, STORE) ROWS(48) LOAD(3) STEP(48*TO_SIZE, Z3, Z7, STORE) \
+	STOP_IF_BAD CHECKED_END
 
-#define FLOAT64(k, bad, inexact, STORE, SIZE) \
-	VMOVUPD.Z (k*64)(SI), K1, Z8;             \
-	TRUNCATE(k*8*SIZE, bad, inexact, STORE, VCVTTPD2QQ, VCVTQQ2PD, VSUBPD, VPADDQ)
+#define CAST64(FROM_SIZE, TO_SIZE, LOAD, STEP, STORE)                                                 \
+	LOAD_RULE ZERO_ACCUMULATORS CHECKED_BEGIN BLOCKS FETCH64                                          \
+	LOAD(0) STEP(0*TO_SIZE, Z0, Z4, STORE) LOAD(1) STEP(8*TO_SIZE, Z1, Z5, STORE)                     \
+	LOAD(2) STEP(16*TO_SIZE, Z2, Z6, STORE) LOAD(3) STEP(24*TO_SIZE, Z3, Z7, STORE)                   \
+	LOAD(4) STEP(32*TO_SIZE, Z0, Z4, STORE) LOAD(5) STEP(40*TO_SIZE, Z1, Z5, STORE)                   \
+	LOAD(6) STEP(48*TO_SIZE, Z2, Z6, STORE) LOAD(7) STEP(56*TO_SIZE, Z3, Z7, STORE)                   \
+	STOP_IF_BAD ADVANCE(FROM_SIZE, TO_SIZE) BLOCKS_END(stop) FIRST(CX, K2)                            \
+	ROWS(0) LOAD(0) STEP(0*TO_SIZE, Z0, Z4, STORE) ROWS(8) LOAD(1) STEP(8*TO_SIZE, Z1, Z5, STORE)     \
+	ROWS(16) LOAD(2) STEP(16*TO_SIZE, Z2, Z6, STORE) ROWS(24) LOAD(3) STEP(24*TO_SIZE, Z3, Z7, STORE) \
+	ROWS(32) LOAD(4) STEP(32*TO_SIZE, Z0, Z4, STORE) ROWS(40) LOAD(5) STEP(40*TO_SIZE, Z1, Z5, STORE) \
+	ROWS(48) LOAD(6) STEP(48*TO_SIZE, Z2, Z6, STORE) ROWS(56) LOAD(7) STEP(56*TO_SIZE, Z3, Z7, STORE) \
+	STOP_IF_BAD CHECKED_END
 
-#define WIDE_FLOAT32(k, bad, inexact, STORE, SIZE) \
-	WIDEN_FLOAT32(k, Z8)                           \
-	TRUNCATE(k*8*SIZE, bad, inexact, STORE, VCVTTPD2QQ, VCVTQQ2PD, VSUBPD, VPADDQ)
+#define LOAD_FLOAT32(k) VMOVUPS.Z (k*64)(SI), K1, Z8;
+#define LOAD_INT32(k) VMOVDQU32.Z (k*64)(SI), K1, Z8;
+#define LOAD_INT64(k) VMOVDQU64.Z (k*64)(SI), K1, Z8;
 
-// ROUND_TRIP converts integers as signed, by way of float. The rule keeps out unsigned
-// ones that have the sign bit.
-#define ROUND_TRIP(k, at, bad, inexact, LOAD, TO_FLOAT, float, STORE, TO_INT) \
-	LOAD       (k*64)(SI), K1, Z8;                                            \
-	TO_FLOAT   Z8, float;                                                     \
-	STORE      float, K1, (at)(DI);                                           \
-	TO_INT     float, Z12;                                                    \
-	VPTERNLOGQ $0xF6, Z8, Z12, inexact;                                       \
+// What truncation takes off is below 1, unless the float was out of the lane's
+// range: then it is at least 2, or NaN.
+#define TRUNCATE32(at, bad, inexact, STORE) \
+	VCVTTPS2DQ Z8, Z9;                      \
+	STORE      Z9, K1, (at)(DI);            \
+	VCVTDQ2PS  Z9, Z12;                     \
+	VSUBPS     Z12, Z8, Z8;                 \
+	VPORQ      Z8, inexact, inexact;        \
+	VPADDD     Z13, Z9, Z9;                 \
+	VPORQ      Z9, bad, bad;
+
+#define TRUNCATE64(at, bad, inexact, STORE) \
+	VCVTTPD2QQ Z8, Z9;                      \
+	STORE      Z9, K1, (at)(DI);            \
+	VCVTQQ2PD  Z9, Z12;                     \
+	VSUBPD     Z12, Z8, Z8;                 \
+	VPORQ      Z8, inexact, inexact;        \
+	VPADDQ     Z13, Z9, Z9;                 \
+	VPORQ      Z9, bad, bad;
+
+// Integers become floats as signed numbers, and are converted back to see what was lost.
+// The rule keeps out unsigned ones that have the sign bit.
+#define INT32_TO_FLOAT32(at, bad, inexact, STORE) \
+	VCVTDQ2PS  Z8, Z9;                            \
+	STORE      Z9, K1, (at)(DI);                  \
+	VCVTTPS2DQ Z9, Z12;                           \
+	VPTERNLOGQ $0xF6, Z8, Z12, inexact;           \
 	VPORQ      Z8, bad, bad;
 
-#define INT32_TO_FLOAT32(k, bad, inexact, STORE, SIZE) ROUND_TRIP(k, k*64, bad, inexact, VMOVDQU32.Z, VCVTDQ2PS, Z9, STORE, VCVTTPS2DQ)
-#define INT64_TO_FLOAT32(k, bad, inexact, STORE, SIZE) ROUND_TRIP(k, k*32, bad, inexact, VMOVDQU64.Z, VCVTQQ2PS, Y9, STORE, VCVTTPS2QQ)
-#define INT64_TO_FLOAT64(k, bad, inexact, STORE, SIZE) ROUND_TRIP(k, k*64, bad, inexact, VMOVDQU64.Z, VCVTQQ2PD, Z9, STORE, VCVTTPD2QQ)
+#define INT64_TO_FLOAT32(at, bad, inexact, STORE) \
+	VCVTQQ2PS  Z8, Y9;                            \
+	STORE      Y9, K1, (at)(DI);                  \
+	VCVTTPS2QQ Y9, Z12;                           \
+	VPTERNLOGQ $0xF6, Z8, Z12, inexact;           \
+	VPORQ      Z8, bad, bad;
+
+#define INT64_TO_FLOAT64(at, bad, inexact, STORE) \
+	VCVTQQ2PD  Z8, Z9;                            \
+	STORE      Z9, K1, (at)(DI);                  \
+	VCVTTPD2QQ Z9, Z12;                           \
+	VPTERNLOGQ $0xF6, Z8, Z12, inexact;           \
+	VPORQ      Z8, bad, bad;
 
 // func castFloat32To8AVX512(dst, src *byte, rows int, rule *castrule.Rule) int
 TEXT ·castFloat32To8AVX512(SB), NOSPLIT, $0-40
@@ -61,7 +104,7 @@ TEXT ·castFloat32To8AVX512(SB), NOSPLIT, $0-40
 	MOVQ src+8(FP), SI
 	MOVQ rows+16(FP), CX
 	MOVQ rule+24(FP), R10
-	CAST(4, 1, ZMM32, FLOAT32, VPMOVDB)
+	CAST32(4, 1, LOAD_FLOAT32, TRUNCATE32, VPMOVDB)
 	MOVQ AX, ret+32(FP)
 	RET
 
@@ -71,7 +114,7 @@ TEXT ·castFloat32To16AVX512(SB), NOSPLIT, $0-40
 	MOVQ src+8(FP), SI
 	MOVQ rows+16(FP), CX
 	MOVQ rule+24(FP), R10
-	CAST(4, 2, ZMM32, FLOAT32, VPMOVDW)
+	CAST32(4, 2, LOAD_FLOAT32, TRUNCATE32, VPMOVDW)
 	MOVQ AX, ret+32(FP)
 	RET
 
@@ -81,7 +124,7 @@ TEXT ·castFloat32To32AVX512(SB), NOSPLIT, $0-40
 	MOVQ src+8(FP), SI
 	MOVQ rows+16(FP), CX
 	MOVQ rule+24(FP), R10
-	CAST(4, 4, ZMM32, FLOAT32, VMOVDQU32)
+	CAST32(4, 4, LOAD_FLOAT32, TRUNCATE32, VMOVDQU32)
 	MOVQ AX, ret+32(FP)
 	RET
 
@@ -91,7 +134,7 @@ TEXT ·castFloat32To64AVX512(SB), NOSPLIT, $0-40
 	MOVQ src+8(FP), SI
 	MOVQ rows+16(FP), CX
 	MOVQ rule+24(FP), R10
-	CAST(4, 8, ZMM64, WIDE_FLOAT32, VMOVDQU64)
+	CAST64(4, 8, WIDEN_FLOAT32, TRUNCATE64, VMOVDQU64)
 	MOVQ AX, ret+32(FP)
 	RET
 
@@ -101,7 +144,7 @@ TEXT ·castFloat64To8AVX512(SB), NOSPLIT, $0-40
 	MOVQ src+8(FP), SI
 	MOVQ rows+16(FP), CX
 	MOVQ rule+24(FP), R10
-	CAST(8, 1, ZMM64, FLOAT64, VPMOVQB)
+	CAST64(8, 1, LOAD_FLOAT64, TRUNCATE64, VPMOVQB)
 	MOVQ AX, ret+32(FP)
 	RET
 
@@ -111,7 +154,7 @@ TEXT ·castFloat64To16AVX512(SB), NOSPLIT, $0-40
 	MOVQ src+8(FP), SI
 	MOVQ rows+16(FP), CX
 	MOVQ rule+24(FP), R10
-	CAST(8, 2, ZMM64, FLOAT64, VPMOVQW)
+	CAST64(8, 2, LOAD_FLOAT64, TRUNCATE64, VPMOVQW)
 	MOVQ AX, ret+32(FP)
 	RET
 
@@ -121,7 +164,7 @@ TEXT ·castFloat64To32AVX512(SB), NOSPLIT, $0-40
 	MOVQ src+8(FP), SI
 	MOVQ rows+16(FP), CX
 	MOVQ rule+24(FP), R10
-	CAST(8, 4, ZMM64, FLOAT64, VPMOVQD)
+	CAST64(8, 4, LOAD_FLOAT64, TRUNCATE64, VPMOVQD)
 	MOVQ AX, ret+32(FP)
 	RET
 
@@ -131,7 +174,7 @@ TEXT ·castFloat64To64AVX512(SB), NOSPLIT, $0-40
 	MOVQ src+8(FP), SI
 	MOVQ rows+16(FP), CX
 	MOVQ rule+24(FP), R10
-	CAST(8, 8, ZMM64, FLOAT64, VMOVDQU64)
+	CAST64(8, 8, LOAD_FLOAT64, TRUNCATE64, VMOVDQU64)
 	MOVQ AX, ret+32(FP)
 	RET
 
@@ -141,7 +184,7 @@ TEXT ·cast32ToFloat32AVX512(SB), NOSPLIT, $0-40
 	MOVQ src+8(FP), SI
 	MOVQ rows+16(FP), CX
 	MOVQ rule+24(FP), R10
-	CAST(4, 4, ZMM32, INT32_TO_FLOAT32, VMOVUPS)
+	CAST32(4, 4, LOAD_INT32, INT32_TO_FLOAT32, VMOVUPS)
 	MOVQ AX, ret+32(FP)
 	RET
 
@@ -151,7 +194,7 @@ TEXT ·cast64ToFloat32AVX512(SB), NOSPLIT, $0-40
 	MOVQ src+8(FP), SI
 	MOVQ rows+16(FP), CX
 	MOVQ rule+24(FP), R10
-	CAST(8, 4, ZMM64, INT64_TO_FLOAT32, VMOVUPS)
+	CAST64(8, 4, LOAD_INT64, INT64_TO_FLOAT32, VMOVUPS)
 	MOVQ AX, ret+32(FP)
 	RET
 
@@ -161,6 +204,6 @@ TEXT ·cast64ToFloat64AVX512(SB), NOSPLIT, $0-40
 	MOVQ src+8(FP), SI
 	MOVQ rows+16(FP), CX
 	MOVQ rule+24(FP), R10
-	CAST(8, 8, ZMM64, INT64_TO_FLOAT64, VMOVUPD)
+	CAST64(8, 8, LOAD_INT64, INT64_TO_FLOAT64, VMOVUPD)
 	MOVQ AX, ret+32(FP)
 	RET

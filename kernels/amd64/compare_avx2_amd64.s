@@ -3,77 +3,95 @@
 #include "textflag.h"
 #include "avx2.h"
 
-// Comparisons. TEST(a, b, y, OP) leaves all ones in the lanes of y where a and b
-// compare true; HALFn packs 32 rows of those into the bitmap at DI.
+// Comparisons. Loads bound them, so besides its loop for two columns each function has
+// one for a scalar on the left and one for a scalar on the right, which stays in a register.
 //
+//	DI        dst
 //	SI, DX    a, b
-//	R8, R9    their lengths
+//	R8, R9    their lengths on entry, then their strides
 //	CX        rows
 //	Y10, Y11  a or b, if it repeats
 //	Y13       the sign bit of each lane
 //	Y14       packOrder
-#define SIGNED(a, b, y, OP) VMOVDQU a, y; OP b, y, y;
-#define UNSIGNED(a, b, y, OP) VPXOR a, Y13, y; VPXOR b, Y13, Y8; OP Y8, y, y;
+#define COMPARE_BEGIN(SIZE)      \
+	TESTQ   CX, CX;              \
+	JZ      done;                \
+	STRIDE(R8, CX, SIZE)         \
+	STRIDE(R9, CX, SIZE)         \
+	VMOVDQU ·packOrder(SB), Y14; \
+	VMOVDQU (SI), Y10;           \
+	VMOVDQU (DX), Y11;           \
+	TESTQ   R8, R8;              \
+	JZ      left;                \
+	TESTQ   R9, R9;              \
+	JZ      right;
 
-// The predicates are the quiet, ordered ones: false for NaN.
-#define FLOAT_EQ(a, b, y, OP) VMOVDQU a, y; OP $0x00, b, y, y;
-#define FLOAT_GE(a, b, y, OP) VMOVDQU a, y; OP $0x1D, b, y, y;
-#define FLOAT_GT(a, b, y, OP) VMOVDQU a, y; OP $0x1E, b, y, y;
+#define COMPARE_END done: VZEROUPPER
 
-// Loads bound these loops, so a scalar gets loops that keep it in a register.
-#define COLUMNS(k, y, TEST, OP) TEST((k*32)(SI), (k*32)(DX), y, OP)
-#define LEFT_SCALAR(k, y, TEST, OP) TEST(Y10, (k*32)(DX), y, OP)
-#define RIGHT_SCALAR(k, y, TEST, OP) TEST((k*32)(SI), Y11, y, OP)
+// A test leaves all ones in the lanes of y where the k-th vectors compare true.
+#define SIGNED(k, y, OP) VMOVDQU (k*32)(SI), y; OP (k*32)(DX), y, y;
+#define SIGNED_LEFT(k, y, OP) VMOVDQU Y10, y; OP (k*32)(DX), y, y;
+#define SIGNED_RIGHT(k, y, OP) VMOVDQU (k*32)(SI), y; OP Y11, y, y;
 
-#define STORE(half, y) VPMOVMSKB y, AX; MOVL AX, (half*4)(DI);
+#define UNSIGNED(k, y, OP) VPXOR (k*32)(SI), Y13, y; VPXOR (k*32)(DX), Y13, Y8; OP Y8, y, y;
+#define UNSIGNED_LEFT(k, y, OP) VPXOR Y10, Y13, y; VPXOR (k*32)(DX), Y13, Y8; OP Y8, y, y;
+#define UNSIGNED_RIGHT(k, y, OP) VPXOR (k*32)(SI), Y13, y; VPXOR Y11, Y13, Y8; OP Y8, y, y;
 
-// PAIR and QUAD narrow two and four vectors into y.
-#define PAIR(k, y, FORM, TEST, OP) FORM((k+0), y, TEST, OP) FORM((k+1), Y7, TEST, OP) VPACKSSWB Y7, y, y;
-#define QUAD(k, y, FORM, TEST, OP)  \
-	PAIR(k, y, FORM, TEST, OP)      \
-	PAIR((k+2), Y6, FORM, TEST, OP) \
-	VPACKSSWB Y6, y, y;             \
-	VPERMD    y, Y14, y;
+// For floats, OP includes a predicate. These are the quiet, ordered ones: false for NaN.
+#define EQ 0x00
+#define GE 0x1D
+#define GT 0x1E
 
-#define HALF8(half, FORM, TEST, OP) FORM(half, Y0, TEST, OP) STORE(half, Y0)
-#define HALF16(half, FORM, TEST, OP) PAIR((half*2), Y0, FORM, TEST, OP) VPERMQ $0xD8, Y0, Y0; STORE(half, Y0)
-#define HALF32(half, FORM, TEST, OP) QUAD((half*4), Y0, FORM, TEST, OP) STORE(half, Y0)
-#define HALF64(half, FORM, TEST, OP)     \
-	QUAD((half*8), Y0, FORM, TEST, OP)   \
-	QUAD((half*8+4), Y1, FORM, TEST, OP) \
-	VPACKSSWB Y1, Y0, Y0;                \
-	VPERMQ    $0xD8, Y0, Y0;             \
-	STORE(half, Y0)
+#define FLOAT(k, y, OP) VMOVDQU (k*32)(SI), y; OP, (k*32)(DX), y, y;
+#define FLOAT_LEFT(k, y, OP) VMOVDQU Y10, y; OP, (k*32)(DX), y, y;
+#define FLOAT_RIGHT(k, y, OP) VMOVDQU (k*32)(SI), y; OP, Y11, y, y;
 
-#define LOOP(label, HALF, FORM, TEST, OP) \
-	PCALIGN $32;                          \
-label:                                    \
-	HALF(0, FORM, TEST, OP)               \
-	HALF(1, FORM, TEST, OP)               \
-	ADDQ    R8, SI;                       \
-	ADDQ    R9, DX;                       \
-	ADDQ    $8, DI;                       \
-	SUBQ    $64, CX;                      \
-	JNZ     label;                        \
-	JMP     done;
+// PACK narrows y and Y7 into y, and PACK_FOUR adds Y6 and the next Y7 to those two.
+// STORE writes the 32 rows of Y0 to the bitmap.
+#define PACK(y) VPACKSSWB Y7, y, y;
+#define PACK_FOUR(y) VPACKSSWB Y7, Y6, Y6; VPACKSSWB Y6, y, y; VPERMD y, Y14, y;
+#define STORE(half) VPMOVMSKB Y0, AX; MOVL AX, (half*4)(DI);
 
-#define COMPARE(SIZE, HALF, TEST, OP)         \
-	TESTQ   CX, CX;                           \
-	JZ      done;                             \
-	STRIDE(R8, CX, SIZE)                      \
-	STRIDE(R9, CX, SIZE)                      \
-	VMOVDQU ·packOrder(SB), Y14;              \
-	VMOVDQU (SI), Y10;                        \
-	VMOVDQU (DX), Y11;                        \
-	TESTQ   R8, R8;                           \
-	JZ      left;                             \
-	TESTQ   R9, R9;                           \
-	JZ      right;                            \
-	LOOP(columns, HALF, COLUMNS, TEST, OP)    \
-	LOOP(left, HALF, LEFT_SCALAR, TEST, OP)   \
-	LOOP(right, HALF, RIGHT_SCALAR, TEST, OP) \
-done:                                         \
-	VZEROUPPER
+#define NEXT(label) \
+	ADDQ R8, SI;    \
+	ADDQ R9, DX;    \
+	ADDQ $8, DI;    \
+	SUBQ $64, CX;   \
+	JNZ  label;     \
+	JMP  done;
+
+// LOOPn runs TEST on n-bit lanes.
+#define LOOP8(label, TEST, OP) \
+	PCALIGN $32;               \
+label:                         \
+	TEST(0, Y0, OP) STORE(0)   \
+	TEST(1, Y0, OP) STORE(1)   \
+	NEXT(label)
+
+#define LOOP16(label, TEST, OP)                                             \
+	PCALIGN $32;                                                            \
+label:                                                                      \
+	TEST(0, Y0, OP) TEST(1, Y7, OP) PACK(Y0) VPERMQ $0xD8, Y0, Y0; STORE(0) \
+	TEST(2, Y0, OP) TEST(3, Y7, OP) PACK(Y0) VPERMQ $0xD8, Y0, Y0; STORE(1) \
+	NEXT(label)
+
+#define LOOP32(label, TEST, OP)                                                                     \
+	PCALIGN $32;                                                                                    \
+label:                                                                                              \
+	TEST(0, Y0, OP) TEST(1, Y7, OP) PACK(Y0) TEST(2, Y6, OP) TEST(3, Y7, OP) PACK_FOUR(Y0) STORE(0) \
+	TEST(4, Y0, OP) TEST(5, Y7, OP) PACK(Y0) TEST(6, Y6, OP) TEST(7, Y7, OP) PACK_FOUR(Y0) STORE(1) \
+	NEXT(label)
+
+#define LOOP64(label, TEST, OP)                                                                \
+	PCALIGN $32;                                                                               \
+label:                                                                                         \
+	TEST(0, Y0, OP) TEST(1, Y7, OP) PACK(Y0) TEST(2, Y6, OP) TEST(3, Y7, OP) PACK_FOUR(Y0)     \
+	TEST(4, Y1, OP) TEST(5, Y7, OP) PACK(Y1) TEST(6, Y6, OP) TEST(7, Y7, OP) PACK_FOUR(Y1)     \
+	VPACKSSWB Y1, Y0, Y0; VPERMQ $0xD8, Y0, Y0; STORE(0)                                       \
+	TEST(8, Y0, OP) TEST(9, Y7, OP) PACK(Y0) TEST(10, Y6, OP) TEST(11, Y7, OP) PACK_FOUR(Y0)   \
+	TEST(12, Y1, OP) TEST(13, Y7, OP) PACK(Y1) TEST(14, Y6, OP) TEST(15, Y7, OP) PACK_FOUR(Y1) \
+	VPACKSSWB Y1, Y0, Y0; VPERMQ $0xD8, Y0, Y0; STORE(1)                                       \
+	NEXT(label)
 
 // func Equal8AVX2(dst []byte, a, b []uint8, rows int)
 TEXT ·Equal8AVX2(SB), NOSPLIT, $0-80
@@ -83,7 +101,11 @@ TEXT ·Equal8AVX2(SB), NOSPLIT, $0-80
 	MOVQ b_base+48(FP), DX
 	MOVQ b_len+56(FP), R9
 	MOVQ rows+72(FP), CX
-	COMPARE(1, HALF8, SIGNED, VPCMPEQB)
+	COMPARE_BEGIN(1)
+	LOOP8(columns, SIGNED, VPCMPEQB)
+	LOOP8(left, SIGNED_LEFT, VPCMPEQB)
+	LOOP8(right, SIGNED_RIGHT, VPCMPEQB)
+	COMPARE_END
 	RET
 
 // func Equal16AVX2(dst []byte, a, b []uint16, rows int)
@@ -94,7 +116,11 @@ TEXT ·Equal16AVX2(SB), NOSPLIT, $0-80
 	MOVQ b_base+48(FP), DX
 	MOVQ b_len+56(FP), R9
 	MOVQ rows+72(FP), CX
-	COMPARE(2, HALF16, SIGNED, VPCMPEQW)
+	COMPARE_BEGIN(2)
+	LOOP16(columns, SIGNED, VPCMPEQW)
+	LOOP16(left, SIGNED_LEFT, VPCMPEQW)
+	LOOP16(right, SIGNED_RIGHT, VPCMPEQW)
+	COMPARE_END
 	RET
 
 // func Equal32AVX2(dst []byte, a, b []uint32, rows int)
@@ -105,7 +131,11 @@ TEXT ·Equal32AVX2(SB), NOSPLIT, $0-80
 	MOVQ b_base+48(FP), DX
 	MOVQ b_len+56(FP), R9
 	MOVQ rows+72(FP), CX
-	COMPARE(4, HALF32, SIGNED, VPCMPEQD)
+	COMPARE_BEGIN(4)
+	LOOP32(columns, SIGNED, VPCMPEQD)
+	LOOP32(left, SIGNED_LEFT, VPCMPEQD)
+	LOOP32(right, SIGNED_RIGHT, VPCMPEQD)
+	COMPARE_END
 	RET
 
 // func Equal64AVX2(dst []byte, a, b []uint64, rows int)
@@ -116,7 +146,11 @@ TEXT ·Equal64AVX2(SB), NOSPLIT, $0-80
 	MOVQ b_base+48(FP), DX
 	MOVQ b_len+56(FP), R9
 	MOVQ rows+72(FP), CX
-	COMPARE(8, HALF64, SIGNED, VPCMPEQQ)
+	COMPARE_BEGIN(8)
+	LOOP64(columns, SIGNED, VPCMPEQQ)
+	LOOP64(left, SIGNED_LEFT, VPCMPEQQ)
+	LOOP64(right, SIGNED_RIGHT, VPCMPEQQ)
+	COMPARE_END
 	RET
 
 // func GreaterInt8AVX2(dst []byte, a, b []int8, rows int)
@@ -127,7 +161,11 @@ TEXT ·GreaterInt8AVX2(SB), NOSPLIT, $0-80
 	MOVQ b_base+48(FP), DX
 	MOVQ b_len+56(FP), R9
 	MOVQ rows+72(FP), CX
-	COMPARE(1, HALF8, SIGNED, VPCMPGTB)
+	COMPARE_BEGIN(1)
+	LOOP8(columns, SIGNED, VPCMPGTB)
+	LOOP8(left, SIGNED_LEFT, VPCMPGTB)
+	LOOP8(right, SIGNED_RIGHT, VPCMPGTB)
+	COMPARE_END
 	RET
 
 // func GreaterInt16AVX2(dst []byte, a, b []int16, rows int)
@@ -138,7 +176,11 @@ TEXT ·GreaterInt16AVX2(SB), NOSPLIT, $0-80
 	MOVQ b_base+48(FP), DX
 	MOVQ b_len+56(FP), R9
 	MOVQ rows+72(FP), CX
-	COMPARE(2, HALF16, SIGNED, VPCMPGTW)
+	COMPARE_BEGIN(2)
+	LOOP16(columns, SIGNED, VPCMPGTW)
+	LOOP16(left, SIGNED_LEFT, VPCMPGTW)
+	LOOP16(right, SIGNED_RIGHT, VPCMPGTW)
+	COMPARE_END
 	RET
 
 // func GreaterInt32AVX2(dst []byte, a, b []int32, rows int)
@@ -149,7 +191,11 @@ TEXT ·GreaterInt32AVX2(SB), NOSPLIT, $0-80
 	MOVQ b_base+48(FP), DX
 	MOVQ b_len+56(FP), R9
 	MOVQ rows+72(FP), CX
-	COMPARE(4, HALF32, SIGNED, VPCMPGTD)
+	COMPARE_BEGIN(4)
+	LOOP32(columns, SIGNED, VPCMPGTD)
+	LOOP32(left, SIGNED_LEFT, VPCMPGTD)
+	LOOP32(right, SIGNED_RIGHT, VPCMPGTD)
+	COMPARE_END
 	RET
 
 // func GreaterInt64AVX2(dst []byte, a, b []int64, rows int)
@@ -160,7 +206,11 @@ TEXT ·GreaterInt64AVX2(SB), NOSPLIT, $0-80
 	MOVQ b_base+48(FP), DX
 	MOVQ b_len+56(FP), R9
 	MOVQ rows+72(FP), CX
-	COMPARE(8, HALF64, SIGNED, VPCMPGTQ)
+	COMPARE_BEGIN(8)
+	LOOP64(columns, SIGNED, VPCMPGTQ)
+	LOOP64(left, SIGNED_LEFT, VPCMPGTQ)
+	LOOP64(right, SIGNED_RIGHT, VPCMPGTQ)
+	COMPARE_END
 	RET
 
 // func GreaterUint8AVX2(dst []byte, a, b []uint8, rows int)
@@ -172,7 +222,11 @@ TEXT ·GreaterUint8AVX2(SB), NOSPLIT, $0-80
 	MOVQ b_len+56(FP), R9
 	MOVQ rows+72(FP), CX
 	SPLAT(SIGN8, Y13)
-	COMPARE(1, HALF8, UNSIGNED, VPCMPGTB)
+	COMPARE_BEGIN(1)
+	LOOP8(columns, UNSIGNED, VPCMPGTB)
+	LOOP8(left, UNSIGNED_LEFT, VPCMPGTB)
+	LOOP8(right, UNSIGNED_RIGHT, VPCMPGTB)
+	COMPARE_END
 	RET
 
 // func GreaterUint16AVX2(dst []byte, a, b []uint16, rows int)
@@ -184,7 +238,11 @@ TEXT ·GreaterUint16AVX2(SB), NOSPLIT, $0-80
 	MOVQ b_len+56(FP), R9
 	MOVQ rows+72(FP), CX
 	SPLAT(SIGN16, Y13)
-	COMPARE(2, HALF16, UNSIGNED, VPCMPGTW)
+	COMPARE_BEGIN(2)
+	LOOP16(columns, UNSIGNED, VPCMPGTW)
+	LOOP16(left, UNSIGNED_LEFT, VPCMPGTW)
+	LOOP16(right, UNSIGNED_RIGHT, VPCMPGTW)
+	COMPARE_END
 	RET
 
 // func GreaterUint32AVX2(dst []byte, a, b []uint32, rows int)
@@ -196,7 +254,11 @@ TEXT ·GreaterUint32AVX2(SB), NOSPLIT, $0-80
 	MOVQ b_len+56(FP), R9
 	MOVQ rows+72(FP), CX
 	SPLAT(SIGN32, Y13)
-	COMPARE(4, HALF32, UNSIGNED, VPCMPGTD)
+	COMPARE_BEGIN(4)
+	LOOP32(columns, UNSIGNED, VPCMPGTD)
+	LOOP32(left, UNSIGNED_LEFT, VPCMPGTD)
+	LOOP32(right, UNSIGNED_RIGHT, VPCMPGTD)
+	COMPARE_END
 	RET
 
 // func GreaterUint64AVX2(dst []byte, a, b []uint64, rows int)
@@ -208,7 +270,11 @@ TEXT ·GreaterUint64AVX2(SB), NOSPLIT, $0-80
 	MOVQ b_len+56(FP), R9
 	MOVQ rows+72(FP), CX
 	SPLAT(SIGN64, Y13)
-	COMPARE(8, HALF64, UNSIGNED, VPCMPGTQ)
+	COMPARE_BEGIN(8)
+	LOOP64(columns, UNSIGNED, VPCMPGTQ)
+	LOOP64(left, UNSIGNED_LEFT, VPCMPGTQ)
+	LOOP64(right, UNSIGNED_RIGHT, VPCMPGTQ)
+	COMPARE_END
 	RET
 
 // func EqualFloat32AVX2(dst []byte, a, b []float32, rows int)
@@ -219,7 +285,11 @@ TEXT ·EqualFloat32AVX2(SB), NOSPLIT, $0-80
 	MOVQ b_base+48(FP), DX
 	MOVQ b_len+56(FP), R9
 	MOVQ rows+72(FP), CX
-	COMPARE(4, HALF32, FLOAT_EQ, VCMPPS)
+	COMPARE_BEGIN(4)
+	LOOP32(columns, FLOAT, VCMPPS $EQ)
+	LOOP32(left, FLOAT_LEFT, VCMPPS $EQ)
+	LOOP32(right, FLOAT_RIGHT, VCMPPS $EQ)
+	COMPARE_END
 	RET
 
 // func GreaterFloat32AVX2(dst []byte, a, b []float32, rows int)
@@ -230,7 +300,11 @@ TEXT ·GreaterFloat32AVX2(SB), NOSPLIT, $0-80
 	MOVQ b_base+48(FP), DX
 	MOVQ b_len+56(FP), R9
 	MOVQ rows+72(FP), CX
-	COMPARE(4, HALF32, FLOAT_GT, VCMPPS)
+	COMPARE_BEGIN(4)
+	LOOP32(columns, FLOAT, VCMPPS $GT)
+	LOOP32(left, FLOAT_LEFT, VCMPPS $GT)
+	LOOP32(right, FLOAT_RIGHT, VCMPPS $GT)
+	COMPARE_END
 	RET
 
 // func GreaterEqualFloat32AVX2(dst []byte, a, b []float32, rows int)
@@ -241,7 +315,11 @@ TEXT ·GreaterEqualFloat32AVX2(SB), NOSPLIT, $0-80
 	MOVQ b_base+48(FP), DX
 	MOVQ b_len+56(FP), R9
 	MOVQ rows+72(FP), CX
-	COMPARE(4, HALF32, FLOAT_GE, VCMPPS)
+	COMPARE_BEGIN(4)
+	LOOP32(columns, FLOAT, VCMPPS $GE)
+	LOOP32(left, FLOAT_LEFT, VCMPPS $GE)
+	LOOP32(right, FLOAT_RIGHT, VCMPPS $GE)
+	COMPARE_END
 	RET
 
 // func EqualFloat64AVX2(dst []byte, a, b []float64, rows int)
@@ -252,7 +330,11 @@ TEXT ·EqualFloat64AVX2(SB), NOSPLIT, $0-80
 	MOVQ b_base+48(FP), DX
 	MOVQ b_len+56(FP), R9
 	MOVQ rows+72(FP), CX
-	COMPARE(8, HALF64, FLOAT_EQ, VCMPPD)
+	COMPARE_BEGIN(8)
+	LOOP64(columns, FLOAT, VCMPPD $EQ)
+	LOOP64(left, FLOAT_LEFT, VCMPPD $EQ)
+	LOOP64(right, FLOAT_RIGHT, VCMPPD $EQ)
+	COMPARE_END
 	RET
 
 // func GreaterFloat64AVX2(dst []byte, a, b []float64, rows int)
@@ -263,7 +345,11 @@ TEXT ·GreaterFloat64AVX2(SB), NOSPLIT, $0-80
 	MOVQ b_base+48(FP), DX
 	MOVQ b_len+56(FP), R9
 	MOVQ rows+72(FP), CX
-	COMPARE(8, HALF64, FLOAT_GT, VCMPPD)
+	COMPARE_BEGIN(8)
+	LOOP64(columns, FLOAT, VCMPPD $GT)
+	LOOP64(left, FLOAT_LEFT, VCMPPD $GT)
+	LOOP64(right, FLOAT_RIGHT, VCMPPD $GT)
+	COMPARE_END
 	RET
 
 // func GreaterEqualFloat64AVX2(dst []byte, a, b []float64, rows int)
@@ -274,5 +360,9 @@ TEXT ·GreaterEqualFloat64AVX2(SB), NOSPLIT, $0-80
 	MOVQ b_base+48(FP), DX
 	MOVQ b_len+56(FP), R9
 	MOVQ rows+72(FP), CX
-	COMPARE(8, HALF64, FLOAT_GE, VCMPPD)
+	COMPARE_BEGIN(8)
+	LOOP64(columns, FLOAT, VCMPPD $GE)
+	LOOP64(left, FLOAT_LEFT, VCMPPD $GE)
+	LOOP64(right, FLOAT_RIGHT, VCMPPD $GE)
+	COMPARE_END
 	RET

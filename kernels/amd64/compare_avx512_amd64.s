@@ -17,41 +17,37 @@
 #define FLOAT_GE 0x1D
 #define FLOAT_GT 0x1E
 
-#define STORED(k, LANES, KMOV, LOAD, OP, PREDICATE) \
-	VMOVDQU64 (k*64)(SI), Z8;                       \
-	OP        $PREDICATE, (k*64)(DX), Z8, K4;       \
-	KMOV      K4, (k*LANES/8)(DI);
+// A function stores each whole block's masks, and gathers those of the last block.
+#define COMPARE_BEGIN(SIZE) STRIDE(R8, CX, SIZE) STRIDE(R9, CX, SIZE) BLOCKS
 
-#define GATHERED(k, LANES, KMOV, LOAD, OP, PREDICATE) \
-	FROM_K2(k, LANES, KMOV)                           \
-	LOAD  (k*64)(SI), K1, Z8;                         \
-	OP    $PREDICATE, (k*64)(DX), Z8, K1, K4;         \
-	KMOVQ K4, AX;                                     \
-	SHLQ  $(k*LANES), AX;                             \
-	ORQ   AX, R10;
+#define STORE(k, SIZE, KMOV, MOVE, OP, PREDICATE) \
+	VMOVDQU64 (k*64)(SI), Z8;                     \
+	OP        $PREDICATE, (k*64)(DX), Z8, K4;     \
+	KMOV      K4, (k*8/SIZE)(DI);
 
-// VECTORSn calls DO for each vector of a block of n-bit lanes.
-#define TWO(k, DO, LANES, KMOV, LOAD, OP, P) DO((k+0), LANES, KMOV, LOAD, OP, P) DO((k+1), LANES, KMOV, LOAD, OP, P)
-#define TWICE_TWO(k, DO, LANES, KMOV, LOAD, OP, P) TWO(k, DO, LANES, KMOV, LOAD, OP, P) TWO(k+2, DO, LANES, KMOV, LOAD, OP, P)
-#define VECTORS8(DO, OP, P) DO(0, 64, KMOVQ, VMOVDQU8.Z, OP, P)
-#define VECTORS16(DO, OP, P) TWO(0, DO, 32, KMOVD, VMOVDQU16.Z, OP, P)
-#define VECTORS32(DO, OP, P) TWICE_TWO(0, DO, 16, KMOVW, VMOVDQU32.Z, OP, P)
-#define VECTORS64(DO, OP, P) TWICE_TWO(0, DO, 8, KMOVB, VMOVDQU64.Z, OP, P) TWICE_TWO(4, DO, 8, KMOVB, VMOVDQU64.Z, OP, P)
+#define LAST_BLOCK   \
+	ADDQ R8, SI;     \
+	ADDQ R9, DX;     \
+	ADDQ $8, DI;     \
+	BLOCKS_END(done) \
+	FIRST(CX, K2)    \
+	XORL R10, R10;
 
-#define ADVANCE ADDQ R8, SI; ADDQ R9, DX; ADDQ $8, DI;
+#define GATHER(k, SIZE, KMOV, MOVE, OP, PREDICATE) \
+	KSHIFTRQ $(k*64/SIZE), K2, K1;                 \
+	MOVE.Z   (k*64)(SI), K1, Z8;                   \
+	OP       $PREDICATE, (k*64)(DX), Z8, K1, K4;   \
+	KMOVQ    K4, AX;                               \
+	SHLQ     $(k*64/SIZE), AX;                     \
+	ORQ      AX, R10;
 
-#define COMPARE(SIZE, VECTORS, OP, PREDICATE)                   \
-	STRIDE(R8, CX, SIZE)                                        \
-	STRIDE(R9, CX, SIZE)                                        \
-	BLOCKS(block, test, VECTORS(STORED, OP, PREDICATE) ADVANCE) \
-	JZ       done;                                              \
-	FIRST(CX, K2)                                               \
-	XORL     R10, R10;                                          \
-	VECTORS(GATHERED, OP, PREDICATE)                            \
-	BITMAP_BYTES(CX)                                            \
-	VMOVQ    R10, X8;                                           \
-	VMOVDQU8 X8, K3, (DI);                                      \
-done:                                                           \
+#define COMPARE_END        \
+	LEAQ     7(CX), R12;   \
+	SHRQ     $3, R12;      \
+	FIRST(R12, K3)         \
+	VMOVQ    R10, X8;      \
+	VMOVDQU8 X8, K3, (DI); \
+done:                      \
 	VZEROUPPER
 
 // func Equal8AVX512(dst []byte, a, b []uint8, rows int)
@@ -62,7 +58,11 @@ TEXT ·Equal8AVX512(SB), NOSPLIT, $0-80
 	MOVQ b_base+48(FP), DX
 	MOVQ b_len+56(FP), R9
 	MOVQ rows+72(FP), CX
-	COMPARE(1, VECTORS8, VPCMPB, EQ)
+	COMPARE_BEGIN(1)
+	ZMM8(STORE, VPCMPB, EQ)
+	LAST_BLOCK
+	ZMM8(GATHER, VPCMPB, EQ)
+	COMPARE_END
 	RET
 
 // func Equal16AVX512(dst []byte, a, b []uint16, rows int)
@@ -73,7 +73,11 @@ TEXT ·Equal16AVX512(SB), NOSPLIT, $0-80
 	MOVQ b_base+48(FP), DX
 	MOVQ b_len+56(FP), R9
 	MOVQ rows+72(FP), CX
-	COMPARE(2, VECTORS16, VPCMPW, EQ)
+	COMPARE_BEGIN(2)
+	ZMM16(STORE, VPCMPW, EQ)
+	LAST_BLOCK
+	ZMM16(GATHER, VPCMPW, EQ)
+	COMPARE_END
 	RET
 
 // func Equal32AVX512(dst []byte, a, b []uint32, rows int)
@@ -84,7 +88,11 @@ TEXT ·Equal32AVX512(SB), NOSPLIT, $0-80
 	MOVQ b_base+48(FP), DX
 	MOVQ b_len+56(FP), R9
 	MOVQ rows+72(FP), CX
-	COMPARE(4, VECTORS32, VPCMPD, EQ)
+	COMPARE_BEGIN(4)
+	ZMM32(STORE, VPCMPD, EQ)
+	LAST_BLOCK
+	ZMM32(GATHER, VPCMPD, EQ)
+	COMPARE_END
 	RET
 
 // func Equal64AVX512(dst []byte, a, b []uint64, rows int)
@@ -95,7 +103,11 @@ TEXT ·Equal64AVX512(SB), NOSPLIT, $0-80
 	MOVQ b_base+48(FP), DX
 	MOVQ b_len+56(FP), R9
 	MOVQ rows+72(FP), CX
-	COMPARE(8, VECTORS64, VPCMPQ, EQ)
+	COMPARE_BEGIN(8)
+	ZMM64(STORE, VPCMPQ, EQ)
+	LAST_BLOCK
+	ZMM64(GATHER, VPCMPQ, EQ)
+	COMPARE_END
 	RET
 
 // func GreaterInt8AVX512(dst []byte, a, b []int8, rows int)
@@ -106,7 +118,11 @@ TEXT ·GreaterInt8AVX512(SB), NOSPLIT, $0-80
 	MOVQ b_base+48(FP), DX
 	MOVQ b_len+56(FP), R9
 	MOVQ rows+72(FP), CX
-	COMPARE(1, VECTORS8, VPCMPB, GT)
+	COMPARE_BEGIN(1)
+	ZMM8(STORE, VPCMPB, GT)
+	LAST_BLOCK
+	ZMM8(GATHER, VPCMPB, GT)
+	COMPARE_END
 	RET
 
 // func GreaterInt16AVX512(dst []byte, a, b []int16, rows int)
@@ -117,7 +133,11 @@ TEXT ·GreaterInt16AVX512(SB), NOSPLIT, $0-80
 	MOVQ b_base+48(FP), DX
 	MOVQ b_len+56(FP), R9
 	MOVQ rows+72(FP), CX
-	COMPARE(2, VECTORS16, VPCMPW, GT)
+	COMPARE_BEGIN(2)
+	ZMM16(STORE, VPCMPW, GT)
+	LAST_BLOCK
+	ZMM16(GATHER, VPCMPW, GT)
+	COMPARE_END
 	RET
 
 // func GreaterInt32AVX512(dst []byte, a, b []int32, rows int)
@@ -128,7 +148,11 @@ TEXT ·GreaterInt32AVX512(SB), NOSPLIT, $0-80
 	MOVQ b_base+48(FP), DX
 	MOVQ b_len+56(FP), R9
 	MOVQ rows+72(FP), CX
-	COMPARE(4, VECTORS32, VPCMPD, GT)
+	COMPARE_BEGIN(4)
+	ZMM32(STORE, VPCMPD, GT)
+	LAST_BLOCK
+	ZMM32(GATHER, VPCMPD, GT)
+	COMPARE_END
 	RET
 
 // func GreaterInt64AVX512(dst []byte, a, b []int64, rows int)
@@ -139,7 +163,11 @@ TEXT ·GreaterInt64AVX512(SB), NOSPLIT, $0-80
 	MOVQ b_base+48(FP), DX
 	MOVQ b_len+56(FP), R9
 	MOVQ rows+72(FP), CX
-	COMPARE(8, VECTORS64, VPCMPQ, GT)
+	COMPARE_BEGIN(8)
+	ZMM64(STORE, VPCMPQ, GT)
+	LAST_BLOCK
+	ZMM64(GATHER, VPCMPQ, GT)
+	COMPARE_END
 	RET
 
 // func GreaterUint8AVX512(dst []byte, a, b []uint8, rows int)
@@ -150,7 +178,11 @@ TEXT ·GreaterUint8AVX512(SB), NOSPLIT, $0-80
 	MOVQ b_base+48(FP), DX
 	MOVQ b_len+56(FP), R9
 	MOVQ rows+72(FP), CX
-	COMPARE(1, VECTORS8, VPCMPUB, GT)
+	COMPARE_BEGIN(1)
+	ZMM8(STORE, VPCMPUB, GT)
+	LAST_BLOCK
+	ZMM8(GATHER, VPCMPUB, GT)
+	COMPARE_END
 	RET
 
 // func GreaterUint16AVX512(dst []byte, a, b []uint16, rows int)
@@ -161,7 +193,11 @@ TEXT ·GreaterUint16AVX512(SB), NOSPLIT, $0-80
 	MOVQ b_base+48(FP), DX
 	MOVQ b_len+56(FP), R9
 	MOVQ rows+72(FP), CX
-	COMPARE(2, VECTORS16, VPCMPUW, GT)
+	COMPARE_BEGIN(2)
+	ZMM16(STORE, VPCMPUW, GT)
+	LAST_BLOCK
+	ZMM16(GATHER, VPCMPUW, GT)
+	COMPARE_END
 	RET
 
 // func GreaterUint32AVX512(dst []byte, a, b []uint32, rows int)
@@ -172,7 +208,11 @@ TEXT ·GreaterUint32AVX512(SB), NOSPLIT, $0-80
 	MOVQ b_base+48(FP), DX
 	MOVQ b_len+56(FP), R9
 	MOVQ rows+72(FP), CX
-	COMPARE(4, VECTORS32, VPCMPUD, GT)
+	COMPARE_BEGIN(4)
+	ZMM32(STORE, VPCMPUD, GT)
+	LAST_BLOCK
+	ZMM32(GATHER, VPCMPUD, GT)
+	COMPARE_END
 	RET
 
 // func GreaterUint64AVX512(dst []byte, a, b []uint64, rows int)
@@ -183,7 +223,11 @@ TEXT ·GreaterUint64AVX512(SB), NOSPLIT, $0-80
 	MOVQ b_base+48(FP), DX
 	MOVQ b_len+56(FP), R9
 	MOVQ rows+72(FP), CX
-	COMPARE(8, VECTORS64, VPCMPUQ, GT)
+	COMPARE_BEGIN(8)
+	ZMM64(STORE, VPCMPUQ, GT)
+	LAST_BLOCK
+	ZMM64(GATHER, VPCMPUQ, GT)
+	COMPARE_END
 	RET
 
 // func EqualFloat32AVX512(dst []byte, a, b []float32, rows int)
@@ -194,7 +238,11 @@ TEXT ·EqualFloat32AVX512(SB), NOSPLIT, $0-80
 	MOVQ b_base+48(FP), DX
 	MOVQ b_len+56(FP), R9
 	MOVQ rows+72(FP), CX
-	COMPARE(4, VECTORS32, VCMPPS, EQ)
+	COMPARE_BEGIN(4)
+	ZMM32(STORE, VCMPPS, EQ)
+	LAST_BLOCK
+	ZMM32(GATHER, VCMPPS, EQ)
+	COMPARE_END
 	RET
 
 // func GreaterFloat32AVX512(dst []byte, a, b []float32, rows int)
@@ -205,7 +253,11 @@ TEXT ·GreaterFloat32AVX512(SB), NOSPLIT, $0-80
 	MOVQ b_base+48(FP), DX
 	MOVQ b_len+56(FP), R9
 	MOVQ rows+72(FP), CX
-	COMPARE(4, VECTORS32, VCMPPS, FLOAT_GT)
+	COMPARE_BEGIN(4)
+	ZMM32(STORE, VCMPPS, FLOAT_GT)
+	LAST_BLOCK
+	ZMM32(GATHER, VCMPPS, FLOAT_GT)
+	COMPARE_END
 	RET
 
 // func GreaterEqualFloat32AVX512(dst []byte, a, b []float32, rows int)
@@ -216,7 +268,11 @@ TEXT ·GreaterEqualFloat32AVX512(SB), NOSPLIT, $0-80
 	MOVQ b_base+48(FP), DX
 	MOVQ b_len+56(FP), R9
 	MOVQ rows+72(FP), CX
-	COMPARE(4, VECTORS32, VCMPPS, FLOAT_GE)
+	COMPARE_BEGIN(4)
+	ZMM32(STORE, VCMPPS, FLOAT_GE)
+	LAST_BLOCK
+	ZMM32(GATHER, VCMPPS, FLOAT_GE)
+	COMPARE_END
 	RET
 
 // func EqualFloat64AVX512(dst []byte, a, b []float64, rows int)
@@ -227,7 +283,11 @@ TEXT ·EqualFloat64AVX512(SB), NOSPLIT, $0-80
 	MOVQ b_base+48(FP), DX
 	MOVQ b_len+56(FP), R9
 	MOVQ rows+72(FP), CX
-	COMPARE(8, VECTORS64, VCMPPD, EQ)
+	COMPARE_BEGIN(8)
+	ZMM64(STORE, VCMPPD, EQ)
+	LAST_BLOCK
+	ZMM64(GATHER, VCMPPD, EQ)
+	COMPARE_END
 	RET
 
 // func GreaterFloat64AVX512(dst []byte, a, b []float64, rows int)
@@ -238,7 +298,11 @@ TEXT ·GreaterFloat64AVX512(SB), NOSPLIT, $0-80
 	MOVQ b_base+48(FP), DX
 	MOVQ b_len+56(FP), R9
 	MOVQ rows+72(FP), CX
-	COMPARE(8, VECTORS64, VCMPPD, FLOAT_GT)
+	COMPARE_BEGIN(8)
+	ZMM64(STORE, VCMPPD, FLOAT_GT)
+	LAST_BLOCK
+	ZMM64(GATHER, VCMPPD, FLOAT_GT)
+	COMPARE_END
 	RET
 
 // func GreaterEqualFloat64AVX512(dst []byte, a, b []float64, rows int)
@@ -249,5 +313,9 @@ TEXT ·GreaterEqualFloat64AVX512(SB), NOSPLIT, $0-80
 	MOVQ b_base+48(FP), DX
 	MOVQ b_len+56(FP), R9
 	MOVQ rows+72(FP), CX
-	COMPARE(8, VECTORS64, VCMPPD, FLOAT_GE)
+	COMPARE_BEGIN(8)
+	ZMM64(STORE, VCMPPD, FLOAT_GE)
+	LAST_BLOCK
+	ZMM64(GATHER, VCMPPD, FLOAT_GE)
+	COMPARE_END
 	RET

@@ -11,35 +11,37 @@
 //
 //	SI, DX  a, b
 //	R8, R9  their lengths on entry, then their strides
-#define AS_FLOAT(y) VPADDQ Y15, y, y; VSUBPD Y15, y, y;
+#define STRIDES(SIZE) STRIDE(R8, CX, SIZE) STRIDE(R9, CX, SIZE)
+#define DIVIDE_END(SIZE) ADDQ R8, SI; ADDQ R9, DX; CONVERT_END(SIZE)
 
-#define QUOTIENT(y, bad) \
-	AS_FLOAT(y)          \
-	AS_FLOAT(Y12)        \
-	VDIVPD   Y12, y, y;  \
-	VROUNDPD $11, y, y;  \
-	WHOLE(y, bad)
+// The loads leave the j-th four rows of a in y, and those of b in Y12.
+#define INT8(j, y, bad) VPMOVSXBQ (j*4)(SI), y; VPMOVSXBQ (j*4)(DX), Y12;
+#define INT16(j, y, bad) VPMOVSXWQ (j*8)(SI), y; VPMOVSXWQ (j*8)(DX), Y12;
+#define INT32(j, y, bad) VPMOVSXDQ (j*16)(SI), y; VPMOVSXDQ (j*16)(DX), Y12;
+#define UINT8(j, y, bad) VPMOVZXBQ (j*4)(SI), y; VPMOVZXBQ (j*4)(DX), Y12;
+#define UINT16(j, y, bad) VPMOVZXWQ (j*8)(SI), y; VPMOVZXWQ (j*8)(DX), Y12;
+#define UINT32(j, y, bad) VPMOVZXDQ (j*16)(SI), y; VPMOVZXDQ (j*16)(DX), Y12;
 
-#define NARROW(at, y, bad, LOAD) LOAD (at)(SI), y; LOAD (at)(DX), Y12; QUOTIENT(y, bad)
-#define INT8(j, y, bad, unused) NARROW(j*4, y, bad, VPMOVSXBQ)
-#define INT16(j, y, bad, unused) NARROW(j*8, y, bad, VPMOVSXWQ)
-#define INT32(j, y, bad, unused) NARROW(j*16, y, bad, VPMOVSXDQ)
-#define UINT8(j, y, bad, unused) NARROW(j*4, y, bad, VPMOVZXBQ)
-#define UINT16(j, y, bad, unused) NARROW(j*8, y, bad, VPMOVZXWQ)
-#define UINT32(j, y, bad, unused) NARROW(j*16, y, bad, VPMOVZXDQ)
+#define WIDE(j, y, bad)           \
+	VPADDQ  (j*32)(SI), Y13, y;   \
+	VPADDQ  (j*32)(DX), Y13, Y12; \
+	VPOR    y, Y12, y;            \
+	VPOR    y, bad, bad;          \
+	VMOVDQU (j*32)(SI), y;        \
+	VMOVDQU (j*32)(DX), Y12;
 
-#define WIDE(j, y, bad, unused)  \
-	VPADDQ (j*32)(SI), Y13, y;   \
-	VPADDQ (j*32)(DX), Y13, Y12; \
-	VPOR   y, Y12, y;            \
-	VPOR   y, bad, bad;          \
-	NARROW(j*32, y, bad, VMOVDQU)
-
-#define ADVANCE ADDQ R8, SI; ADDQ R9, DX;
-#define DIVIDE(SIZE, EACH, TO, GET, A) \
-	STRIDE(R8, CX, SIZE)               \
-	STRIDE(R9, CX, SIZE)               \
-	CONVERT(SIZE, EACH(TO, GET, A) ADVANCE)
+// QUOTIENT goes to floats and back by MAGIC.
+#define QUOTIENT(y, bad, inexact) \
+	VPADDQ   Y15, y, y;           \
+	VSUBPD   Y15, y, y;           \
+	VPADDQ   Y15, Y12, Y12;       \
+	VSUBPD   Y15, Y12, Y12;       \
+	VDIVPD   Y12, y, y;           \
+	VROUNDPD $11, y, y;           \
+	VADDPD   Y15, y, y;           \
+	VPSUBQ   Y15, y, y;           \
+	VPADDQ   Y13, y, y;           \
+	VPOR     y, bad, bad;
 
 // func divideInt8AVX2(dst, a, b []int8, rule *castrule.Rule) int
 TEXT ·divideInt8AVX2(SB), NOSPLIT, $0-88
@@ -50,7 +52,10 @@ TEXT ·divideInt8AVX2(SB), NOSPLIT, $0-88
 	MOVQ b_base+48(FP), DX
 	MOVQ b_len+56(FP), R9
 	MOVQ rule+72(FP), R10
-	DIVIDE(1, EACH8, TO8, HALVE, INT8)
+	STRIDES(1)
+	CONVERT_BEGIN
+	FROM64_TO8(INT8, QUOTIENT)
+	DIVIDE_END(1)
 	MOVQ AX, ret+80(FP)
 	RET
 
@@ -63,7 +68,10 @@ TEXT ·divideInt16AVX2(SB), NOSPLIT, $0-88
 	MOVQ b_base+48(FP), DX
 	MOVQ b_len+56(FP), R9
 	MOVQ rule+72(FP), R10
-	DIVIDE(2, EACH16, TO16, HALVE, INT16)
+	STRIDES(2)
+	CONVERT_BEGIN
+	FROM64_TO16(INT16, QUOTIENT)
+	DIVIDE_END(2)
 	MOVQ AX, ret+80(FP)
 	RET
 
@@ -76,7 +84,10 @@ TEXT ·divideInt32AVX2(SB), NOSPLIT, $0-88
 	MOVQ b_base+48(FP), DX
 	MOVQ b_len+56(FP), R9
 	MOVQ rule+72(FP), R10
-	DIVIDE(4, EACH32, TO32, HALVE, INT32)
+	STRIDES(4)
+	CONVERT_BEGIN
+	FROM64_TO32(INT32, QUOTIENT)
+	DIVIDE_END(4)
 	MOVQ AX, ret+80(FP)
 	RET
 
@@ -89,7 +100,10 @@ TEXT ·divideInt64AVX2(SB), NOSPLIT, $0-88
 	MOVQ b_base+48(FP), DX
 	MOVQ b_len+56(FP), R9
 	MOVQ rule+72(FP), R10
-	DIVIDE(8, EACH64, TO64, WIDE, 0)
+	STRIDES(8)
+	CONVERT_BEGIN
+	FROM64_TO64(WIDE, QUOTIENT)
+	DIVIDE_END(8)
 	MOVQ AX, ret+80(FP)
 	RET
 
@@ -102,7 +116,10 @@ TEXT ·divideUint8AVX2(SB), NOSPLIT, $0-88
 	MOVQ b_base+48(FP), DX
 	MOVQ b_len+56(FP), R9
 	MOVQ rule+72(FP), R10
-	DIVIDE(1, EACH8, TO8, HALVE, UINT8)
+	STRIDES(1)
+	CONVERT_BEGIN
+	FROM64_TO8(UINT8, QUOTIENT)
+	DIVIDE_END(1)
 	MOVQ AX, ret+80(FP)
 	RET
 
@@ -115,7 +132,10 @@ TEXT ·divideUint16AVX2(SB), NOSPLIT, $0-88
 	MOVQ b_base+48(FP), DX
 	MOVQ b_len+56(FP), R9
 	MOVQ rule+72(FP), R10
-	DIVIDE(2, EACH16, TO16, HALVE, UINT16)
+	STRIDES(2)
+	CONVERT_BEGIN
+	FROM64_TO16(UINT16, QUOTIENT)
+	DIVIDE_END(2)
 	MOVQ AX, ret+80(FP)
 	RET
 
@@ -128,7 +148,10 @@ TEXT ·divideUint32AVX2(SB), NOSPLIT, $0-88
 	MOVQ b_base+48(FP), DX
 	MOVQ b_len+56(FP), R9
 	MOVQ rule+72(FP), R10
-	DIVIDE(4, EACH32, TO32, HALVE, UINT32)
+	STRIDES(4)
+	CONVERT_BEGIN
+	FROM64_TO32(UINT32, QUOTIENT)
+	DIVIDE_END(4)
 	MOVQ AX, ret+80(FP)
 	RET
 
@@ -141,6 +164,9 @@ TEXT ·divideUint64AVX2(SB), NOSPLIT, $0-88
 	MOVQ b_base+48(FP), DX
 	MOVQ b_len+56(FP), R9
 	MOVQ rule+72(FP), R10
-	DIVIDE(8, EACH64, TO64, WIDE, 0)
+	STRIDES(8)
+	CONVERT_BEGIN
+	FROM64_TO64(WIDE, QUOTIENT)
+	DIVIDE_END(8)
 	MOVQ AX, ret+80(FP)
 	RET

@@ -4,7 +4,8 @@
 #include "avx2.h"
 #include "filter.h"
 
-// For each mask word, FILTER skips the block, walks the set bits, or runs PACK over every row.
+// For each mask word, a filter skips the block, walks the set bits, copies the block if it is
+// kept whole, or shuffles it with KEEP. The copy goes between FILTER_BEGIN and FILTER_END.
 //
 //	DI   next output
 //	R8   length of dst on entry; then the last address with room for a vector
@@ -14,52 +15,61 @@
 //	AX   the bits left to walk; at the end, the number of rows kept
 //	R10  the end of this block's output
 //	R11  the start of dst
-//	R12  for PACK's table
+//	R12  KEEP's table
 //	CX, DX  scratch
 //
-// PACK and the unrolled walk store up to a vector past what they keep. Near the
+// KEEP and the unrolled walk store up to a vector past what they keep. Near the
 // end of dst the exact walk takes over, so nothing outside dst is touched.
-#define FILTER(SIZE, SHIFT, LOAD, STORE, VECTOR, SPARSE, PACK) \
-	MOVQ    DI, R11;                                           \
-	LEAQ    -VECTOR(DI)(R8*SIZE), R8;                          \
-	LEAQ    (SI)(R9*SIZE), R9;                                 \
-	JMP     check;                                             \
-walk:                                                          \
-	PICK(0, SIZE, LOAD, STORE)                                 \
-	PICK(1, SIZE, LOAD, STORE)                                 \
-	PICK(2, SIZE, LOAD, STORE)                                 \
-	ADDQ    $(3*SIZE), DI;                                     \
-	TESTQ   AX, AX;                                            \
-	JNZ     walk;                                              \
-	JMP     advance;                                           \
-exact:                                                         \
-	PICK(0, SIZE, LOAD, STORE)                                 \
-	ADDQ    $SIZE, DI;                                         \
-	TESTQ   AX, AX;                                            \
-	JNZ     exact;                                             \
-	JMP     next;                                              \
-	PCALIGN $32;                                               \
-block:                                                         \
-	MOVQ    (BX), AX;                                          \
-	POPCNTQ AX, CX;                                            \
-	JZ      next;                                              \
-	LEAQ    (DI)(CX*SIZE), R10;                                \
-	CMPQ    R10, R8;                                           \
-	JA      exact;                                             \
-	CMPL    CX, $SPARSE;                                       \
-	JBE     walk;                                              \
-	PACK                                                       \
-advance:                                                       \
-	MOVQ    R10, DI;                                           \
-next:                                                          \
-	ADDQ    $(64*SIZE), SI;                                    \
-	ADDQ    $8, BX;                                            \
-check:                                                         \
-	CMPQ    SI, R9;                                            \
-	JB      block;                                             \
-	MOVQ    DI, AX;                                            \
-	SUBQ    R11, AX;                                           \
-	SHRQ    $SHIFT, AX;                                        \
+#define FILTER_BEGIN(SIZE, LOAD, STORE, VECTOR, SPARSE) \
+	MOVQ    DI, R11;                                    \
+	LEAQ    -VECTOR(DI)(R8*SIZE), R8;                   \
+	LEAQ    (SI)(R9*SIZE), R9;                          \
+	JMP     check;                                      \
+walk:                                                   \
+	PICK(0, SIZE, LOAD, STORE)                          \
+	PICK(1, SIZE, LOAD, STORE)                          \
+	PICK(2, SIZE, LOAD, STORE)                          \
+	ADDQ    $(3*SIZE), DI;                              \
+	TESTQ   AX, AX;                                     \
+	JNZ     walk;                                       \
+	JMP     advance;                                    \
+exact:                                                  \
+	PICK(0, SIZE, LOAD, STORE)                          \
+	ADDQ    $SIZE, DI;                                  \
+	TESTQ   AX, AX;                                     \
+	JNZ     exact;                                      \
+	JMP     next;                                       \
+	PCALIGN $32;                                        \
+block:                                                  \
+	MOVQ    (BX), AX;                                   \
+	POPCNTQ AX, CX;                                     \
+	JZ      next;                                       \
+	LEAQ    (DI)(CX*SIZE), R10;                         \
+	CMPQ    R10, R8;                                    \
+	JA      exact;                                      \
+	CMPL    CX, $SPARSE;                                \
+	JBE     walk;                                       \
+	CMPL    CX, $64;                                    \
+	JNE     shuffle;
+
+#define COPY(k, y, unused, unused2, unused3) VMOVDQU (k*32)(SI), y; VMOVDQU y, (k*32)(DI);
+
+#define FILTER_END(SIZE, SHIFT, KEEP) \
+	JMP  advance;                     \
+shuffle:                              \
+	KEEP(0) KEEP(1) KEEP(2) KEEP(3)   \
+	KEEP(4) KEEP(5) KEEP(6) KEEP(7)   \
+advance:                              \
+	MOVQ R10, DI;                     \
+next:                                 \
+	ADDQ $(64*SIZE), SI;              \
+	ADDQ $8, BX;                      \
+check:                                \
+	CMPQ SI, R9;                      \
+	JB   block;                       \
+	MOVQ DI, AX;                      \
+	SUBQ R11, AX;                     \
+	SHRQ $SHIFT, AX;                  \
 	VZEROUPPER
 
 // KEEPn(k) packs the k-th eight rows of the block with a shuffle from the table
@@ -89,32 +99,23 @@ check:                                                         \
 	POPCNTL   CX, CX;             \
 	LEAQ      (DI)(CX*4), DI;
 
-// KEEP_FOUR packs four rows; offset holds their mask nibble times 32.
-#define KEEP_FOUR(at, offset)    \
-	ANDL    $0x1E0, offset;      \
-	VMOVDQU (R12)(offset*1), Y0; \
-	VPERMD  (at)(SI), Y0, Y0;    \
-	VMOVDQU Y0, (DI);            \
-	POPCNTL offset, offset;      \
-	LEAQ    (DI)(offset*8), DI;
-
-#define KEEP64(k)           \
-	MOVBLZX k(BX), CX;      \
-	LEAL    (CX)(CX*1), DX; \
-	SHLL    $5, CX;         \
-	KEEP_FOUR(k*64, CX)     \
-	KEEP_FOUR(k*64+32, DX)
-
-#define COPY(k, y, unused, unused2, unused3) VMOVDQU (k*32)(SI), y; VMOVDQU y, (k*32)(DI);
-
-// PACK copies a block that is kept whole, and shuffles any other.
-#define PACK(EACH, KEEP) \
-	CMPL CX, $64;        \
-	JNE  shuffle;        \
-	EACH(COPY, 0, 0)     \
-	JMP  advance;        \
-shuffle:                 \
-	KEEP(0) KEEP(1) KEEP(2) KEEP(3) KEEP(4) KEEP(5) KEEP(6) KEEP(7)
+// A vector holds four of these rows. CX and DX are the two mask nibbles, times 32.
+#define KEEP64(k)                  \
+	MOVBLZX k(BX), CX;             \
+	LEAL    (CX)(CX*1), DX;        \
+	SHLL    $5, CX;                \
+	ANDL    $0x1E0, CX;            \
+	VMOVDQU (R12)(CX*1), Y0;       \
+	VPERMD  (k*64)(SI), Y0, Y0;    \
+	VMOVDQU Y0, (DI);              \
+	POPCNTL CX, CX;                \
+	LEAQ    (DI)(CX*8), DI;        \
+	ANDL    $0x1E0, DX;            \
+	VMOVDQU (R12)(DX*1), Y0;       \
+	VPERMD  (k*64+32)(SI), Y0, Y0; \
+	VMOVDQU Y0, (DI);              \
+	POPCNTL DX, DX;                \
+	LEAQ    (DI)(DX*8), DI;
 
 // func Filter8AVX2(dst, src []uint8, mask []byte) int
 TEXT ·Filter8AVX2(SB), NOSPLIT, $0-80
@@ -124,7 +125,9 @@ TEXT ·Filter8AVX2(SB), NOSPLIT, $0-80
 	MOVQ src_len+32(FP), R9
 	MOVQ mask_base+48(FP), BX
 	LEAQ ·keep8(SB), R12
-	FILTER(1, 0, MOVBLZX, MOVB, 8, 3, PACK(EACH8, KEEP8))
+	FILTER_BEGIN(1, MOVBLZX, MOVB, 8, 3)
+	EACH8(COPY, 0, 0)
+	FILTER_END(1, 0, KEEP8)
 	MOVQ AX, ret+72(FP)
 	RET
 
@@ -136,7 +139,9 @@ TEXT ·Filter16AVX2(SB), NOSPLIT, $0-80
 	MOVQ src_len+32(FP), R9
 	MOVQ mask_base+48(FP), BX
 	LEAQ ·keep16(SB), R12
-	FILTER(2, 1, MOVWLZX, MOVW, 16, 6, PACK(EACH16, KEEP16))
+	FILTER_BEGIN(2, MOVWLZX, MOVW, 16, 6)
+	EACH16(COPY, 0, 0)
+	FILTER_END(2, 1, KEEP16)
 	MOVQ AX, ret+72(FP)
 	RET
 
@@ -148,7 +153,9 @@ TEXT ·Filter32AVX2(SB), NOSPLIT, $0-80
 	MOVQ src_len+32(FP), R9
 	MOVQ mask_base+48(FP), BX
 	LEAQ ·keep8(SB), R12
-	FILTER(4, 2, MOVL, MOVL, 32, 6, PACK(EACH32, KEEP32))
+	FILTER_BEGIN(4, MOVL, MOVL, 32, 6)
+	EACH32(COPY, 0, 0)
+	FILTER_END(4, 2, KEEP32)
 	MOVQ AX, ret+72(FP)
 	RET
 
@@ -160,7 +167,9 @@ TEXT ·Filter64AVX2(SB), NOSPLIT, $0-80
 	MOVQ src_len+32(FP), R9
 	MOVQ mask_base+48(FP), BX
 	LEAQ ·keep64(SB), R12
-	FILTER(8, 3, MOVQ, MOVQ, 32, 12, PACK(EACH64, KEEP64))
+	FILTER_BEGIN(8, MOVQ, MOVQ, 32, 12)
+	EACH64(COPY, 0, 0)
+	FILTER_END(8, 3, KEEP64)
 	MOVQ AX, ret+72(FP)
 	RET
 

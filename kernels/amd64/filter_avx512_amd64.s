@@ -17,40 +17,20 @@
 //	AX   its value; at the end, the number of rows kept
 //	R10  the end of this block's output
 //	R11  the start of dst
-#define COMPRESSED(k, LANES, KMOV, SIZE, MASK_BITS, COMPRESS) \
-	MASK_BITS (k*LANES/8)(BX), CX;                            \
-	KMOV      (k*LANES/8)(BX), K1;                            \
-	VMOVDQU64 (k*64)(SI), Z8;                                 \
-	COMPRESS  Z8, K1, Z8;                                     \
-	VMOVDQU64 Z8, (DI);                                       \
-	POPCNTQ   CX, CX;                                         \
-	LEAQ      (DI)(CX*SIZE), DI;
-
-#define PACK8 COMPRESSED(0, 64, KMOVQ, 1, MOVQ, VPCOMPRESSB)
-#define PACK16 COMPRESSED(0, 32, KMOVD, 2, MOVL, VPCOMPRESSW) COMPRESSED(1, 32, KMOVD, 2, MOVL, VPCOMPRESSW)
-#define KEEP32(k) COMPRESSED(k, 16, KMOVW, 4, MOVWLZX, VPCOMPRESSD)
-#define PACK32 KEEP32(0) KEEP32(1) KEEP32(2) KEEP32(3)
-#define KEEP64(k) COMPRESSED(k, 8, KMOVB, 8, MOVBLZX, VPCOMPRESSQ)
-#define PACK64 KEEP64(0) KEEP64(1) KEEP64(2) KEEP64(3) KEEP64(4) KEEP64(5) KEEP64(6) KEEP64(7)
-
-// Near the end of dst, and in the last block, only the kept rows are read and written.
-#define EXACTLY(k, SIZE, KMOV, MOVE, COMPRESS) \
-	KMOV     K1, CX;                           \
-	POPCNTQ  CX, CX;                           \
-	FIRST(CX, K3)                              \
-	MOVE     (k*64)(SI), K1, Z8;               \
-	COMPRESS Z8, K1, Z8;                       \
-	MOVE     Z8, K3, (DI);                     \
-	LEAQ     (DI)(CX*SIZE), DI;
-
-#define EXACT8(k, unused, unused2, unused3, unused4) EXACTLY(k, 1, KMOVQ, VMOVDQU8, VPCOMPRESSB)
-#define EXACT16(k, unused, unused2, unused3, unused4) EXACTLY(k, 2, KMOVD, VMOVDQU16, VPCOMPRESSW)
-#define EXACT32(k, unused, unused2, unused3, unused4) EXACTLY(k, 4, KMOVW, VMOVDQU32, VPCOMPRESSD)
-#define EXACT64(k, unused, unused2, unused3, unused4) EXACTLY(k, 8, KMOVB, VMOVDQU64, VPCOMPRESSQ)
+#define FILTER_BEGIN(SIZE)        \
+	MOVQ    DI, R11;              \
+	LEAQ    -64(DI)(R8*SIZE), R8; \
+	JMP     check;                \
+	PCALIGN $32;                  \
+block:                            \
+	MOVQ    (BX), AX;             \
+	POPCNTQ AX, CX;               \
+	LEAQ    (DI)(CX*SIZE), R10;   \
+	CMPQ    R10, R8;              \
+	JGT     nearEnd;
 
 // Narrow blocks compress faster than a branch mispredicts. Wide ones that keep few
 // rows are walked, which also leaves the other rows' cache lines alone.
-#define NEVER_WALK
 #define WALK(SIZE, LOAD, STORE, SPARSE) \
 	CMPL  CX, $SPARSE;                  \
 	JA    dense;                        \
@@ -65,43 +45,55 @@ walk:                                   \
 	JMP   advance;                      \
 dense:
 
-#define FILTER(SIZE, SHIFT, SPARSE, PACK, EACH, EXACT) \
-	MOVQ    DI, R11;                                   \
-	LEAQ    -64(DI)(R8*SIZE), R8;                      \
-	JMP     check;                                     \
-	PCALIGN $32;                                       \
-block:                                                 \
-	MOVQ    (BX), AX;                                  \
-	POPCNTQ AX, CX;                                    \
-	LEAQ    (DI)(CX*SIZE), R10;                        \
-	CMPQ    R10, R8;                                   \
-	JGT     nearEnd;                                   \
-	SPARSE                                             \
-	PACK                                               \
-advance:                                               \
-	MOVQ    R10, DI;                                   \
-next:                                                  \
-	NEXT(SIZE)                                         \
-	NEXT_WORD                                          \
-check:                                                 \
-	SUBQ    $64, R9;                                   \
-	JGE     block;                                     \
-	ADDQ    $64, R9;                                   \
-	JLE     done;                                      \
-	LAST_WORD(R9)                                      \
-	XORL    R9, R9;                                    \
-	JMP     exact;                                     \
-nearEnd:                                               \
-	KMOVQ   AX, K2;                                    \
-exact:                                                 \
-	KORTESTQ K2, K2;                                   \
-	JZ      next;                                      \
-	EACH(FROM_K2, EXACT, 0, 0)                         \
-	JMP     next;                                      \
-done:                                                  \
-	MOVQ    DI, AX;                                    \
-	SUBQ    R11, AX;                                   \
-	SHRQ    $SHIFT, AX;                                \
+#define PACK(k, SIZE, KMOV, MOVE, COMPRESS, MASK_BITS) \
+	MASK_BITS (k*8/SIZE)(BX), CX;                      \
+	KMOV      (k*8/SIZE)(BX), K1;                      \
+	VMOVDQU64 (k*64)(SI), Z8;                          \
+	COMPRESS  Z8, K1, Z8;                              \
+	VMOVDQU64 Z8, (DI);                                \
+	POPCNTQ   CX, CX;                                  \
+	LEAQ      (DI)(CX*SIZE), DI;
+
+// FILTER_NEXT closes the loop. Near the end of dst, and in the last block, it goes on to
+// EXACT, which reads and writes only the kept rows, those of K2.
+#define FILTER_NEXT(SIZE)    \
+advance:                     \
+	MOVQ     R10, DI;        \
+next:                        \
+	ADDQ     $(64*SIZE), SI; \
+	ADDQ     $8, BX;         \
+check:                       \
+	SUBQ     $64, R9;        \
+	JGE      block;          \
+	ADDQ     $64, R9;        \
+	JLE      done;           \
+	LAST_WORD(R9)            \
+	XORL     R9, R9;         \
+	JMP      exact;          \
+nearEnd:                     \
+	KMOVQ    AX, K2;         \
+exact:                       \
+	KORTESTQ K2, K2;         \
+	JZ       next;
+
+#define EXACT(k, SIZE, KMOV, MOVE, COMPRESS, unused) \
+	KSHIFTRQ $(k*64/SIZE), K2, K1;                   \
+	KMOV     K1, CX;                                 \
+	POPCNTQ  CX, CX;                                 \
+	MOVQ     $-1, R13;                               \
+	BZHIQ    CX, R13, R13;                           \
+	KMOVQ    R13, K3;                                \
+	MOVE     (k*64)(SI), K1, Z8;                     \
+	COMPRESS Z8, K1, Z8;                             \
+	MOVE     Z8, K3, (DI);                           \
+	LEAQ     (DI)(CX*SIZE), DI;
+
+#define FILTER_END(SHIFT) \
+	JMP  next;            \
+done:                     \
+	MOVQ DI, AX;          \
+	SUBQ R11, AX;         \
+	SHRQ $SHIFT, AX;      \
 	VZEROUPPER
 
 // func Filter8AVX512VBMI2(dst, src []uint8, mask []byte) int
@@ -111,7 +103,11 @@ TEXT ·Filter8AVX512VBMI2(SB), NOSPLIT, $0-80
 	MOVQ src_base+24(FP), SI
 	MOVQ src_len+32(FP), R9
 	MOVQ mask_base+48(FP), BX
-	FILTER(1, 0, NEVER_WALK, PACK8, ZMM8, EXACT8)
+	FILTER_BEGIN(1)
+	ZMM8(PACK, VPCOMPRESSB, MOVQ)
+	FILTER_NEXT(1)
+	ZMM8(EXACT, VPCOMPRESSB, 0)
+	FILTER_END(0)
 	MOVQ AX, ret+72(FP)
 	RET
 
@@ -122,7 +118,11 @@ TEXT ·Filter16AVX512VBMI2(SB), NOSPLIT, $0-80
 	MOVQ src_base+24(FP), SI
 	MOVQ src_len+32(FP), R9
 	MOVQ mask_base+48(FP), BX
-	FILTER(2, 1, NEVER_WALK, PACK16, ZMM16, EXACT16)
+	FILTER_BEGIN(2)
+	ZMM16(PACK, VPCOMPRESSW, MOVL)
+	FILTER_NEXT(2)
+	ZMM16(EXACT, VPCOMPRESSW, 0)
+	FILTER_END(1)
 	MOVQ AX, ret+72(FP)
 	RET
 
@@ -133,7 +133,12 @@ TEXT ·Filter32AVX512(SB), NOSPLIT, $0-80
 	MOVQ src_base+24(FP), SI
 	MOVQ src_len+32(FP), R9
 	MOVQ mask_base+48(FP), BX
-	FILTER(4, 2, WALK(4, MOVL, MOVL, 2), PACK32, ZMM32, EXACT32)
+	FILTER_BEGIN(4)
+	WALK(4, MOVL, MOVL, 2)
+	ZMM32(PACK, VPCOMPRESSD, MOVWLZX)
+	FILTER_NEXT(4)
+	ZMM32(EXACT, VPCOMPRESSD, 0)
+	FILTER_END(2)
 	MOVQ AX, ret+72(FP)
 	RET
 
@@ -144,6 +149,11 @@ TEXT ·Filter64AVX512(SB), NOSPLIT, $0-80
 	MOVQ src_base+24(FP), SI
 	MOVQ src_len+32(FP), R9
 	MOVQ mask_base+48(FP), BX
-	FILTER(8, 3, WALK(8, MOVQ, MOVQ, 6), PACK64, ZMM64, EXACT64)
+	FILTER_BEGIN(8)
+	WALK(8, MOVQ, MOVQ, 6)
+	ZMM64(PACK, VPCOMPRESSQ, MOVBLZX)
+	FILTER_NEXT(8)
+	ZMM64(EXACT, VPCOMPRESSQ, 0)
+	FILTER_END(3)
 	MOVQ AX, ret+72(FP)
 	RET

@@ -13,66 +13,71 @@
 //	CX   number of indices
 //	AX   rows done
 //	Y12  the last row of src, in each index's lane
+//	Y0-Y3  the greatest index so far
 //	R8, R9  scratch
 //
 // 64-bit indices are checked as pairs of 32-bit halves, so those from 2^32 up
 // are left to the portable twin.
-#define GREATEST(k, most, unused, unused2, unused3) VPMAXUD (k*32)(BX), most, most;
-
-#define MOVE(i, index, SIZE, LOAD, STORE) LOAD (SI)(index*SIZE), index; STORE index, ((i)*SIZE)(DI);
-
-// TWOn moves rows i and i+1. Loads bound the loop, so 32-bit indices share one.
-#define TWO32(i, SIZE, LOAD, STORE) \
-	MOVQ ((i)*4)(BX), R9;           \
-	MOVL R9, R8;                    \
-	SHRQ $32, R9;                   \
-	MOVE(i, R8, SIZE, LOAD, STORE)  \
-	MOVE(i+1, R9, SIZE, LOAD, STORE)
-
-#define TWO64(i, SIZE, LOAD, STORE) \
-	MOVQ ((i)*8)(BX), R8;           \
-	MOVQ ((i)*8+8)(BX), R9;         \
-	MOVE(i, R8, SIZE, LOAD, STORE)  \
-	MOVE(i+1, R9, SIZE, LOAD, STORE)
-
-#define EIGHT(i, TWO, SIZE, LOAD, STORE) \
-	TWO(i+0, SIZE, LOAD, STORE) TWO(i+2, SIZE, LOAD, STORE) TWO(i+4, SIZE, LOAD, STORE) TWO(i+6, SIZE, LOAD, STORE)
-
-#define TAKE(SIZE, LOAD, STORE, ISIZE, BROADCAST, EACH, TWO) \
-	XORL      AX, AX;                                        \
-	DECQ      DX;                                            \
-	JL        stop;                                          \
-	MOVL      $0xFFFFFFFF, R8;                               \
-	CMPQ      DX, R8;                                        \
-	CMOVQHI   R8, DX;                                        \
-	VMOVQ     DX, X12;                                       \
-	BROADCAST X12, Y12;                                      \
-	ZERO_ACCUMULATORS                                        \
-	JMP       check;                                         \
-block:                                                       \
-	EACH(GREATEST, 0, 0)                                     \
-	FOLD(VPMAXUD, Y0, Y1, Y2, Y3)                            \
-	VPMAXUD   Y12, Y0, Y8;                                   \
-	VPXOR     Y12, Y8, Y8;                                   \
-	VPTEST    Y8, Y8;                                        \
-	JNZ       stop;                                          \
-	PCALIGN   $32;                                           \
-move:                                                        \
-	EIGHT(0, TWO, SIZE, LOAD, STORE)                         \
-	EIGHT(8, TWO, SIZE, LOAD, STORE)                         \
-	ADDQ      $(16*ISIZE), BX;                               \
-	ADDQ      $(16*SIZE), DI;                                \
-	ADDQ      $16, AX;                                       \
-	TESTB     $63, AX;                                       \
-	JNZ       move;                                          \
-check:                                                       \
-	CMPQ      AX, CX;                                        \
-	JB        block;                                         \
-stop:                                                        \
+#define TAKE(SIZE, MOVE, ISIZE, BROADCAST, GREATEST, INDICES) \
+	XORL      AX, AX;                                         \
+	DECQ      DX;                                             \
+	JL        stop;                                           \
+	MOVL      $0xFFFFFFFF, R8;                                \
+	CMPQ      DX, R8;                                         \
+	CMOVQHI   R8, DX;                                         \
+	VMOVQ     DX, X12;                                        \
+	BROADCAST X12, Y12;                                       \
+	ZERO_ACCUMULATORS                                         \
+	JMP       check;                                          \
+block:                                                        \
+	GREATEST                                                  \
+	FOLD(VPMAXUD, Y0, Y1, Y2, Y3)                             \
+	VPMAXUD   Y12, Y0, Y8;                                    \
+	VPXOR     Y12, Y8, Y8;                                    \
+	VPTEST    Y8, Y8;                                         \
+	JNZ       stop;                                           \
+	PCALIGN   $32;                                            \
+move:                                                         \
+	INDICES(0) MOVE(0) INDICES(2) MOVE(2)                     \
+	INDICES(4) MOVE(4) INDICES(6) MOVE(6)                     \
+	INDICES(8) MOVE(8) INDICES(10) MOVE(10)                   \
+	INDICES(12) MOVE(12) INDICES(14) MOVE(14)                 \
+	ADDQ      $(16*ISIZE), BX;                                \
+	ADDQ      $(16*SIZE), DI;                                 \
+	ADDQ      $16, AX;                                        \
+	TESTB     $63, AX;                                        \
+	JNZ       move;                                           \
+check:                                                        \
+	CMPQ      AX, CX;                                         \
+	JB        block;                                          \
+stop:                                                         \
 	VZEROUPPER
 
-#define TAKE_BY32(SIZE, LOAD, STORE) TAKE(SIZE, LOAD, STORE, 4, VPBROADCASTD, EACH32, TWO32)
-#define TAKE_BY64(SIZE, LOAD, STORE) TAKE(SIZE, LOAD, STORE, 8, VPBROADCASTQ, EACH64, TWO64)
+#define GREATEST32                                                                                \
+	VPMAXUD (BX), Y0, Y0; VPMAXUD 32(BX), Y1, Y1; VPMAXUD 64(BX), Y2, Y2; VPMAXUD 96(BX), Y3, Y3; \
+	VPMAXUD 128(BX), Y0, Y0; VPMAXUD 160(BX), Y1, Y1; VPMAXUD 192(BX), Y2, Y2; VPMAXUD 224(BX), Y3, Y3;
+
+#define GREATEST64                                                                                      \
+	VPMAXUD (BX), Y0, Y0; VPMAXUD 32(BX), Y1, Y1; VPMAXUD 64(BX), Y2, Y2; VPMAXUD 96(BX), Y3, Y3;       \
+	VPMAXUD 128(BX), Y0, Y0; VPMAXUD 160(BX), Y1, Y1; VPMAXUD 192(BX), Y2, Y2; VPMAXUD 224(BX), Y3, Y3; \
+	VPMAXUD 256(BX), Y0, Y0; VPMAXUD 288(BX), Y1, Y1; VPMAXUD 320(BX), Y2, Y2; VPMAXUD 352(BX), Y3, Y3; \
+	VPMAXUD 384(BX), Y0, Y0; VPMAXUD 416(BX), Y1, Y1; VPMAXUD 448(BX), Y2, Y2; VPMAXUD 480(BX), Y3, Y3;
+
+// INDICESn loads indices i and i+1 into R8 and R9. Loads bound the loop, so 32-bit
+// indices share one.
+#define INDICES32(i) MOVQ (i*4)(BX), R9; MOVL R9, R8; SHRQ $32, R9;
+#define INDICES64(i) MOVQ (i*8)(BX), R8; MOVQ (i*8+8)(BX), R9;
+
+// MOVEn moves those two rows.
+#define MOVE8(i) MOVBLZX (SI)(R8*1), R8; MOVB R8, (i*1)(DI); MOVBLZX (SI)(R9*1), R9; MOVB R9, (i*1+1)(DI);
+#define MOVE16(i) MOVWLZX (SI)(R8*2), R8; MOVW R8, (i*2)(DI); MOVWLZX (SI)(R9*2), R9; MOVW R9, (i*2+2)(DI);
+#define MOVE32(i) MOVL (SI)(R8*4), R8; MOVL R8, (i*4)(DI); MOVL (SI)(R9*4), R9; MOVL R9, (i*4+4)(DI);
+#define MOVE64(i) MOVQ (SI)(R8*8), R8; MOVQ R8, (i*8)(DI); MOVQ (SI)(R9*8), R9; MOVQ R9, (i*8+8)(DI);
+
+// A 16-byte row moves through a vector, and its size is no scale of an address.
+#define MOVE128(i)                                               \
+	SHLQ $4, R8; VMOVDQU (SI)(R8*1), X9; VMOVDQU X9, (i*16)(DI); \
+	SHLQ $4, R9; VMOVDQU (SI)(R9*1), X9; VMOVDQU X9, (i*16+16)(DI);
 
 // TAKE_BITS builds each byte of the result in AX, from its last row to its first.
 // DX is the offset of the bitmap at SI.
@@ -107,7 +112,7 @@ TEXT ·Take8By32AVX2(SB), NOSPLIT, $0-80
 	MOVQ src_len+32(FP), DX
 	MOVQ indices_base+48(FP), BX
 	MOVQ indices_len+56(FP), CX
-	TAKE_BY32(1, MOVBLZX, MOVB)
+	TAKE(1, MOVE8, 4, VPBROADCASTD, GREATEST32, INDICES32)
 	MOVQ AX, ret+72(FP)
 	RET
 
@@ -118,7 +123,7 @@ TEXT ·Take16By32AVX2(SB), NOSPLIT, $0-80
 	MOVQ src_len+32(FP), DX
 	MOVQ indices_base+48(FP), BX
 	MOVQ indices_len+56(FP), CX
-	TAKE_BY32(2, MOVWLZX, MOVW)
+	TAKE(2, MOVE16, 4, VPBROADCASTD, GREATEST32, INDICES32)
 	MOVQ AX, ret+72(FP)
 	RET
 
@@ -129,7 +134,7 @@ TEXT ·Take32By32AVX2(SB), NOSPLIT, $0-80
 	MOVQ src_len+32(FP), DX
 	MOVQ indices_base+48(FP), BX
 	MOVQ indices_len+56(FP), CX
-	TAKE_BY32(4, MOVL, MOVL)
+	TAKE(4, MOVE32, 4, VPBROADCASTD, GREATEST32, INDICES32)
 	MOVQ AX, ret+72(FP)
 	RET
 
@@ -140,7 +145,7 @@ TEXT ·Take64By32AVX2(SB), NOSPLIT, $0-80
 	MOVQ src_len+32(FP), DX
 	MOVQ indices_base+48(FP), BX
 	MOVQ indices_len+56(FP), CX
-	TAKE_BY32(8, MOVQ, MOVQ)
+	TAKE(8, MOVE64, 4, VPBROADCASTD, GREATEST32, INDICES32)
 	MOVQ AX, ret+72(FP)
 	RET
 
@@ -151,7 +156,7 @@ TEXT ·Take8By64AVX2(SB), NOSPLIT, $0-80
 	MOVQ src_len+32(FP), DX
 	MOVQ indices_base+48(FP), BX
 	MOVQ indices_len+56(FP), CX
-	TAKE_BY64(1, MOVBLZX, MOVB)
+	TAKE(1, MOVE8, 8, VPBROADCASTQ, GREATEST64, INDICES64)
 	MOVQ AX, ret+72(FP)
 	RET
 
@@ -162,7 +167,7 @@ TEXT ·Take16By64AVX2(SB), NOSPLIT, $0-80
 	MOVQ src_len+32(FP), DX
 	MOVQ indices_base+48(FP), BX
 	MOVQ indices_len+56(FP), CX
-	TAKE_BY64(2, MOVWLZX, MOVW)
+	TAKE(2, MOVE16, 8, VPBROADCASTQ, GREATEST64, INDICES64)
 	MOVQ AX, ret+72(FP)
 	RET
 
@@ -173,7 +178,7 @@ TEXT ·Take32By64AVX2(SB), NOSPLIT, $0-80
 	MOVQ src_len+32(FP), DX
 	MOVQ indices_base+48(FP), BX
 	MOVQ indices_len+56(FP), CX
-	TAKE_BY64(4, MOVL, MOVL)
+	TAKE(4, MOVE32, 8, VPBROADCASTQ, GREATEST64, INDICES64)
 	MOVQ AX, ret+72(FP)
 	RET
 
@@ -184,7 +189,7 @@ TEXT ·Take64By64AVX2(SB), NOSPLIT, $0-80
 	MOVQ src_len+32(FP), DX
 	MOVQ indices_base+48(FP), BX
 	MOVQ indices_len+56(FP), CX
-	TAKE_BY64(8, MOVQ, MOVQ)
+	TAKE(8, MOVE64, 8, VPBROADCASTQ, GREATEST64, INDICES64)
 	MOVQ AX, ret+72(FP)
 	RET
 
@@ -208,10 +213,6 @@ TEXT ·TakeBitsBy64BMI2(SB), NOSPLIT, $0-80
 	TAKE_BITS(8, MOVQ)
 	RET
 
-// A 16-byte row moves through a vector, and its size is no scale of an address.
-#undef MOVE
-#define MOVE(i, index, SIZE, LOAD, STORE) SHLQ $4, index; LOAD (SI)(index*1), X9; STORE X9, ((i)*SIZE)(DI);
-
 // func Take128By32AVX2(dst, src [][2]uint64, indices []uint32) int
 TEXT ·Take128By32AVX2(SB), NOSPLIT, $0-80
 	MOVQ dst_base+0(FP), DI
@@ -219,7 +220,7 @@ TEXT ·Take128By32AVX2(SB), NOSPLIT, $0-80
 	MOVQ src_len+32(FP), DX
 	MOVQ indices_base+48(FP), BX
 	MOVQ indices_len+56(FP), CX
-	TAKE_BY32(16, VMOVDQU, VMOVDQU)
+	TAKE(16, MOVE128, 4, VPBROADCASTD, GREATEST32, INDICES32)
 	MOVQ AX, ret+72(FP)
 	RET
 
@@ -230,6 +231,6 @@ TEXT ·Take128By64AVX2(SB), NOSPLIT, $0-80
 	MOVQ src_len+32(FP), DX
 	MOVQ indices_base+48(FP), BX
 	MOVQ indices_len+56(FP), CX
-	TAKE_BY64(16, VMOVDQU, VMOVDQU)
+	TAKE(16, MOVE128, 8, VPBROADCASTQ, GREATEST64, INDICES64)
 	MOVQ AX, ret+72(FP)
 	RET

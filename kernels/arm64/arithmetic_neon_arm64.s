@@ -3,56 +3,75 @@
 #include "textflag.h"
 #include "neon.h"
 
-// Checked arithmetic. STEP(a, b, bad, X, Y) replaces register a by the result, and ORs
-// into bad something that is not zero if a lane overflowed. X and Y are its
-// instructions; it may clobber 24 and 25. Registers are BLOCKS', and:
+// Checked arithmetic. LOOP_BEGIN and LOOP_END, or their CHECKED and WIDE versions, loop over
+// the block between them. Registers are BLOCKS', and:
 //
 //	R1, R2  a, b
 //	R4, R5  their lengths on entry, then their strides
-//	0-3     bad
-#define QUAD(k, STEP, X, Y)                                                                 \
-	LOAD_QUAD(k, R1)                                                                        \
-	FLDPQ (k*64)(R2), (F20, F21);                                                           \
-	FLDPQ (k*64+32)(R2), (F22, F23);                                                        \
-	STEP(16, 20, 0, X, Y) STEP(17, 21, 1, X, Y) STEP(18, 22, 2, X, Y) STEP(19, 23, 3, X, Y) \
+//	0-3     not zero if a lane overflowed
+//	16-19   four vectors of a, then of the result
+//	20-23   those of b
+//	24, 25  scratch
+#define LOOP_BEGIN(SIZE) STRIDE(R4, R3, SIZE) STRIDE(R5, R3, SIZE) BLOCKS
+#define LOOP_END(SIZE) ADD R4, R1; ADD R5, R2; BLOCKS_END(SIZE)
+
+#define CHECKED_BEGIN(SIZE) STRIDE(R4, R3, SIZE) STRIDE(R5, R3, SIZE) ZERO_0_TO_3 BLOCKS
+#define CHECKED_END(SIZE)                                                                    \
+	ORR_16B(16, 0, 1) ORR_16B(17, 2, 3) ORR_16B(16, 16, 17) UMAXP_4S(16, 16, 16) STOP_IF_SET \
+	ADD R4, R1; ADD R5, R2; BLOCKS_END(SIZE)
+
+// A step does the k-th four vectors of the block.
+#define LOAD_B(k) FLDPQ (k*64)(R2), (F20, F21); FLDPQ (k*64+32)(R2), (F22, F23);
+
+#define FLOAT(k, OP)                                            \
+	LOAD_QUAD(k, R1) LOAD_B(k)                                  \
+	OP(16, 16, 20) OP(17, 17, 21) OP(18, 18, 22) OP(19, 19, 23) \
 	STORE_QUAD(k, R0)
 
-#define PLAIN(a, b, bad, OP, unused) OP(a, a, b)
-
 // A sum or difference overflowed where saturating gives something else.
-#define AGAINST_SATURATED(a, b, bad, OP, SATURATING) SATURATING(24, a, b) OP(a, a, b) EOR_16B(24, 24, a) ORR_16B(bad, bad, 24)
+#define SUM(k, OP, SATURATING)                                                  \
+	LOAD_QUAD(k, R1) LOAD_B(k)                                                  \
+	SATURATING(24, 16, 20) OP(16, 16, 20) EOR_16B(24, 24, 16) ORR_16B(0, 0, 24) \
+	SATURATING(24, 17, 21) OP(17, 17, 21) EOR_16B(24, 24, 17) ORR_16B(1, 1, 24) \
+	SATURATING(24, 18, 22) OP(18, 18, 22) EOR_16B(24, 24, 18) ORR_16B(2, 2, 24) \
+	SATURATING(24, 19, 23) OP(19, 19, 23) EOR_16B(24, 24, 19) ORR_16B(3, 3, 24) \
+	STORE_QUAD(k, R0)
 
 // The high half of a product must be the extension of the low half.
-#define HALVES(a, b, MULL, MULL2, LOW, HIGH) MULL(24, a, b) MULL2(25, a, b) LOW(a, 24, 25) HIGH(24, 24, 25)
-#define SIGNED(a, bad, NEGATIVE) NEGATIVE(25, a) EOR_16B(24, 24, 25) ORR_16B(bad, bad, 24)
-#define MUL_INT8(a, b, bad, X, Y) HALVES(a, b, SMULL_8B, SMULL2_16B, UZP1_16B, UZP2_16B) SIGNED(a, bad, CMLTZ_16B)
-#define MUL_INT16(a, b, bad, X, Y) HALVES(a, b, SMULL_4H, SMULL2_8H, UZP1_8H, UZP2_8H) SIGNED(a, bad, CMLTZ_8H)
-#define MUL_INT32(a, b, bad, X, Y) HALVES(a, b, SMULL_2S, SMULL2_4S, UZP1_4S, UZP2_4S) SIGNED(a, bad, CMLTZ_4S)
-#define MUL_UINT8(a, b, bad, X, Y) HALVES(a, b, UMULL_8B, UMULL2_16B, UZP1_16B, UZP2_16B) ORR_16B(bad, bad, 24)
-#define MUL_UINT16(a, b, bad, X, Y) HALVES(a, b, UMULL_4H, UMULL2_8H, UZP1_8H, UZP2_8H) ORR_16B(bad, bad, 24)
-#define MUL_UINT32(a, b, bad, X, Y) HALVES(a, b, UMULL_2S, UMULL2_4S, UZP1_4S, UZP2_4S) ORR_16B(bad, bad, 24)
+#define MUL_SIGNED(k, MULL, MULL2, LOW, HIGH, NEGATIVE)                                                                        \
+	LOAD_QUAD(k, R1) LOAD_B(k)                                                                                                 \
+	MULL(24, 16, 20) MULL2(25, 16, 20) LOW(16, 24, 25) HIGH(24, 24, 25) NEGATIVE(25, 16) EOR_16B(24, 24, 25) ORR_16B(0, 0, 24) \
+	MULL(24, 17, 21) MULL2(25, 17, 21) LOW(17, 24, 25) HIGH(24, 24, 25) NEGATIVE(25, 17) EOR_16B(24, 24, 25) ORR_16B(1, 1, 24) \
+	MULL(24, 18, 22) MULL2(25, 18, 22) LOW(18, 24, 25) HIGH(24, 24, 25) NEGATIVE(25, 18) EOR_16B(24, 24, 25) ORR_16B(2, 2, 24) \
+	MULL(24, 19, 23) MULL2(25, 19, 23) LOW(19, 24, 25) HIGH(24, 24, 25) NEGATIVE(25, 19) EOR_16B(24, 24, 25) ORR_16B(3, 3, 24) \
+	STORE_QUAD(k, R0)
 
-// NEON has no 64-bit multiply. R13 collects the high halves that are wrong.
-#define MUL_INT64(a, b) SMULH a, b, R8; MUL b, a; EOR a->63, R8; ORR R8, R13;
-#define MUL_UINT64(a, b) UMULH a, b, R8; MUL b, a; ORR R8, R13;
-#define SCALARS(j, MUL_PAIR, unused)     \
-	LDP (j*16)(R1), (R9, R10);           \
-	LDP (j*16)(R2), (R11, R12);          \
-	MUL_PAIR(R9, R11) MUL_PAIR(R10, R12) \
+#define MUL_UNSIGNED(k, MULL, MULL2, LOW, HIGH)                                           \
+	LOAD_QUAD(k, R1) LOAD_B(k)                                                            \
+	MULL(24, 16, 20) MULL2(25, 16, 20) LOW(16, 24, 25) HIGH(24, 24, 25) ORR_16B(0, 0, 24) \
+	MULL(24, 17, 21) MULL2(25, 17, 21) LOW(17, 24, 25) HIGH(24, 24, 25) ORR_16B(1, 1, 24) \
+	MULL(24, 18, 22) MULL2(25, 18, 22) LOW(18, 24, 25) HIGH(24, 24, 25) ORR_16B(2, 2, 24) \
+	MULL(24, 19, 23) MULL2(25, 19, 23) LOW(19, 24, 25) HIGH(24, 24, 25) ORR_16B(3, 3, 24) \
+	STORE_QUAD(k, R0)
+
+// NEON has no 64-bit multiply, so these steps do the j-th two rows in general registers.
+// R13 collects the high halves that are wrong.
+#define WIDE_BEGIN STRIDE(R4, R3, 8) STRIDE(R5, R3, 8) MOVD ZR, R13; BLOCKS
+#define WIDE_END CBNZ R13, stop; ADD R4, R1; ADD R5, R2; BLOCKS_END(8)
+
+#define MUL_INT64(j, unused, unused2)                               \
+	LDP (j*16)(R1), (R9, R10);                                      \
+	LDP (j*16)(R2), (R11, R12);                                     \
+	SMULH R9, R11, R8; MUL R11, R9; EOR R9->63, R8; ORR R8, R13;    \
+	SMULH R10, R12, R8; MUL R12, R10; EOR R10->63, R8; ORR R8, R13; \
 	STP (R9, R10), (j*16)(R0);
 
-#define STRIDES(SIZE) STRIDE(R4, R3, SIZE) STRIDE(R5, R3, SIZE)
-#define ADVANCE ADD R4, R1; ADD R5, R2;
-#define STOP_IF_BAD ORR_16B(16, 0, 1) ORR_16B(17, 2, 3) ORR_16B(16, 16, 17) STOP_IF_ANY
-#define STOP_IF_HIGH CBNZ R13, stop;
-
-#define FLOAT_QUAD(k, OP, unused) QUAD(k, PLAIN, OP, 0)
-#define SUM_QUAD(k, OP, SATURATING) QUAD(k, AGAINST_SATURATED, OP, SATURATING)
-#define PRODUCT_QUAD(k, STEP, unused) QUAD(k, STEP, 0, 0)
-
-#define FLOATS(SIZE, QUADS, OP) STRIDES(SIZE) BLOCKS(SIZE, QUADS(FLOAT_QUAD, OP, 0) ADVANCE)
-#define CHECKED(SIZE, QUADS, DO, A, B) STRIDES(SIZE) EACH(EOR_16B, 0, 0, 0) BLOCKS(SIZE, QUADS(DO, A, B) STOP_IF_BAD ADVANCE)
-#define WIDE_PRODUCTS(MUL_PAIR) STRIDES(8) MOVD ZR, R13; BLOCKS(8, VECTORS64(SCALARS, MUL_PAIR, 0) STOP_IF_HIGH ADVANCE)
+#define MUL_UINT64(j, unused, unused2)             \
+	LDP (j*16)(R1), (R9, R10);                     \
+	LDP (j*16)(R2), (R11, R12);                    \
+	UMULH R9, R11, R8; MUL R11, R9; ORR R8, R13;   \
+	UMULH R10, R12, R8; MUL R12, R10; ORR R8, R13; \
+	STP (R9, R10), (j*16)(R0);
 
 // func AddInt8NEON(dst, a, b []int8) int
 TEXT ·AddInt8NEON(SB), NOSPLIT, $0-80
@@ -62,7 +81,9 @@ TEXT ·AddInt8NEON(SB), NOSPLIT, $0-80
 	MOVD a_len+32(FP), R4
 	MOVD b_base+48(FP), R2
 	MOVD b_len+56(FP), R5
-	CHECKED(1, QUADS8, SUM_QUAD, ADD_16B, SQADD_16B)
+	CHECKED_BEGIN(1)
+	SUM(0, ADD_16B, SQADD_16B)
+	CHECKED_END(1)
 	MOVD R6, ret+72(FP)
 	RET
 
@@ -74,7 +95,9 @@ TEXT ·AddInt16NEON(SB), NOSPLIT, $0-80
 	MOVD a_len+32(FP), R4
 	MOVD b_base+48(FP), R2
 	MOVD b_len+56(FP), R5
-	CHECKED(2, QUADS16, SUM_QUAD, ADD_8H, SQADD_8H)
+	CHECKED_BEGIN(2)
+	SUM(0, ADD_8H, SQADD_8H) SUM(1, ADD_8H, SQADD_8H)
+	CHECKED_END(2)
 	MOVD R6, ret+72(FP)
 	RET
 
@@ -86,7 +109,9 @@ TEXT ·AddInt32NEON(SB), NOSPLIT, $0-80
 	MOVD a_len+32(FP), R4
 	MOVD b_base+48(FP), R2
 	MOVD b_len+56(FP), R5
-	CHECKED(4, QUADS32, SUM_QUAD, ADD_4S, SQADD_4S)
+	CHECKED_BEGIN(4)
+	SUM(0, ADD_4S, SQADD_4S) SUM(1, ADD_4S, SQADD_4S) SUM(2, ADD_4S, SQADD_4S) SUM(3, ADD_4S, SQADD_4S)
+	CHECKED_END(4)
 	MOVD R6, ret+72(FP)
 	RET
 
@@ -98,7 +123,10 @@ TEXT ·AddInt64NEON(SB), NOSPLIT, $0-80
 	MOVD a_len+32(FP), R4
 	MOVD b_base+48(FP), R2
 	MOVD b_len+56(FP), R5
-	CHECKED(8, QUADS64, SUM_QUAD, ADD_2D, SQADD_2D)
+	CHECKED_BEGIN(8)
+	SUM(0, ADD_2D, SQADD_2D) SUM(1, ADD_2D, SQADD_2D) SUM(2, ADD_2D, SQADD_2D) SUM(3, ADD_2D, SQADD_2D)
+	SUM(4, ADD_2D, SQADD_2D) SUM(5, ADD_2D, SQADD_2D) SUM(6, ADD_2D, SQADD_2D) SUM(7, ADD_2D, SQADD_2D)
+	CHECKED_END(8)
 	MOVD R6, ret+72(FP)
 	RET
 
@@ -110,7 +138,9 @@ TEXT ·AddUint8NEON(SB), NOSPLIT, $0-80
 	MOVD a_len+32(FP), R4
 	MOVD b_base+48(FP), R2
 	MOVD b_len+56(FP), R5
-	CHECKED(1, QUADS8, SUM_QUAD, ADD_16B, UQADD_16B)
+	CHECKED_BEGIN(1)
+	SUM(0, ADD_16B, UQADD_16B)
+	CHECKED_END(1)
 	MOVD R6, ret+72(FP)
 	RET
 
@@ -122,7 +152,9 @@ TEXT ·AddUint16NEON(SB), NOSPLIT, $0-80
 	MOVD a_len+32(FP), R4
 	MOVD b_base+48(FP), R2
 	MOVD b_len+56(FP), R5
-	CHECKED(2, QUADS16, SUM_QUAD, ADD_8H, UQADD_8H)
+	CHECKED_BEGIN(2)
+	SUM(0, ADD_8H, UQADD_8H) SUM(1, ADD_8H, UQADD_8H)
+	CHECKED_END(2)
 	MOVD R6, ret+72(FP)
 	RET
 
@@ -134,7 +166,9 @@ TEXT ·AddUint32NEON(SB), NOSPLIT, $0-80
 	MOVD a_len+32(FP), R4
 	MOVD b_base+48(FP), R2
 	MOVD b_len+56(FP), R5
-	CHECKED(4, QUADS32, SUM_QUAD, ADD_4S, UQADD_4S)
+	CHECKED_BEGIN(4)
+	SUM(0, ADD_4S, UQADD_4S) SUM(1, ADD_4S, UQADD_4S) SUM(2, ADD_4S, UQADD_4S) SUM(3, ADD_4S, UQADD_4S)
+	CHECKED_END(4)
 	MOVD R6, ret+72(FP)
 	RET
 
@@ -146,7 +180,10 @@ TEXT ·AddUint64NEON(SB), NOSPLIT, $0-80
 	MOVD a_len+32(FP), R4
 	MOVD b_base+48(FP), R2
 	MOVD b_len+56(FP), R5
-	CHECKED(8, QUADS64, SUM_QUAD, ADD_2D, UQADD_2D)
+	CHECKED_BEGIN(8)
+	SUM(0, ADD_2D, UQADD_2D) SUM(1, ADD_2D, UQADD_2D) SUM(2, ADD_2D, UQADD_2D) SUM(3, ADD_2D, UQADD_2D)
+	SUM(4, ADD_2D, UQADD_2D) SUM(5, ADD_2D, UQADD_2D) SUM(6, ADD_2D, UQADD_2D) SUM(7, ADD_2D, UQADD_2D)
+	CHECKED_END(8)
 	MOVD R6, ret+72(FP)
 	RET
 
@@ -158,7 +195,9 @@ TEXT ·SubtractInt8NEON(SB), NOSPLIT, $0-80
 	MOVD a_len+32(FP), R4
 	MOVD b_base+48(FP), R2
 	MOVD b_len+56(FP), R5
-	CHECKED(1, QUADS8, SUM_QUAD, SUB_16B, SQSUB_16B)
+	CHECKED_BEGIN(1)
+	SUM(0, SUB_16B, SQSUB_16B)
+	CHECKED_END(1)
 	MOVD R6, ret+72(FP)
 	RET
 
@@ -170,7 +209,9 @@ TEXT ·SubtractInt16NEON(SB), NOSPLIT, $0-80
 	MOVD a_len+32(FP), R4
 	MOVD b_base+48(FP), R2
 	MOVD b_len+56(FP), R5
-	CHECKED(2, QUADS16, SUM_QUAD, SUB_8H, SQSUB_8H)
+	CHECKED_BEGIN(2)
+	SUM(0, SUB_8H, SQSUB_8H) SUM(1, SUB_8H, SQSUB_8H)
+	CHECKED_END(2)
 	MOVD R6, ret+72(FP)
 	RET
 
@@ -182,7 +223,9 @@ TEXT ·SubtractInt32NEON(SB), NOSPLIT, $0-80
 	MOVD a_len+32(FP), R4
 	MOVD b_base+48(FP), R2
 	MOVD b_len+56(FP), R5
-	CHECKED(4, QUADS32, SUM_QUAD, SUB_4S, SQSUB_4S)
+	CHECKED_BEGIN(4)
+	SUM(0, SUB_4S, SQSUB_4S) SUM(1, SUB_4S, SQSUB_4S) SUM(2, SUB_4S, SQSUB_4S) SUM(3, SUB_4S, SQSUB_4S)
+	CHECKED_END(4)
 	MOVD R6, ret+72(FP)
 	RET
 
@@ -194,7 +237,10 @@ TEXT ·SubtractInt64NEON(SB), NOSPLIT, $0-80
 	MOVD a_len+32(FP), R4
 	MOVD b_base+48(FP), R2
 	MOVD b_len+56(FP), R5
-	CHECKED(8, QUADS64, SUM_QUAD, SUB_2D, SQSUB_2D)
+	CHECKED_BEGIN(8)
+	SUM(0, SUB_2D, SQSUB_2D) SUM(1, SUB_2D, SQSUB_2D) SUM(2, SUB_2D, SQSUB_2D) SUM(3, SUB_2D, SQSUB_2D)
+	SUM(4, SUB_2D, SQSUB_2D) SUM(5, SUB_2D, SQSUB_2D) SUM(6, SUB_2D, SQSUB_2D) SUM(7, SUB_2D, SQSUB_2D)
+	CHECKED_END(8)
 	MOVD R6, ret+72(FP)
 	RET
 
@@ -206,7 +252,9 @@ TEXT ·SubtractUint8NEON(SB), NOSPLIT, $0-80
 	MOVD a_len+32(FP), R4
 	MOVD b_base+48(FP), R2
 	MOVD b_len+56(FP), R5
-	CHECKED(1, QUADS8, SUM_QUAD, SUB_16B, UQSUB_16B)
+	CHECKED_BEGIN(1)
+	SUM(0, SUB_16B, UQSUB_16B)
+	CHECKED_END(1)
 	MOVD R6, ret+72(FP)
 	RET
 
@@ -218,7 +266,9 @@ TEXT ·SubtractUint16NEON(SB), NOSPLIT, $0-80
 	MOVD a_len+32(FP), R4
 	MOVD b_base+48(FP), R2
 	MOVD b_len+56(FP), R5
-	CHECKED(2, QUADS16, SUM_QUAD, SUB_8H, UQSUB_8H)
+	CHECKED_BEGIN(2)
+	SUM(0, SUB_8H, UQSUB_8H) SUM(1, SUB_8H, UQSUB_8H)
+	CHECKED_END(2)
 	MOVD R6, ret+72(FP)
 	RET
 
@@ -230,7 +280,9 @@ TEXT ·SubtractUint32NEON(SB), NOSPLIT, $0-80
 	MOVD a_len+32(FP), R4
 	MOVD b_base+48(FP), R2
 	MOVD b_len+56(FP), R5
-	CHECKED(4, QUADS32, SUM_QUAD, SUB_4S, UQSUB_4S)
+	CHECKED_BEGIN(4)
+	SUM(0, SUB_4S, UQSUB_4S) SUM(1, SUB_4S, UQSUB_4S) SUM(2, SUB_4S, UQSUB_4S) SUM(3, SUB_4S, UQSUB_4S)
+	CHECKED_END(4)
 	MOVD R6, ret+72(FP)
 	RET
 
@@ -242,7 +294,10 @@ TEXT ·SubtractUint64NEON(SB), NOSPLIT, $0-80
 	MOVD a_len+32(FP), R4
 	MOVD b_base+48(FP), R2
 	MOVD b_len+56(FP), R5
-	CHECKED(8, QUADS64, SUM_QUAD, SUB_2D, UQSUB_2D)
+	CHECKED_BEGIN(8)
+	SUM(0, SUB_2D, UQSUB_2D) SUM(1, SUB_2D, UQSUB_2D) SUM(2, SUB_2D, UQSUB_2D) SUM(3, SUB_2D, UQSUB_2D)
+	SUM(4, SUB_2D, UQSUB_2D) SUM(5, SUB_2D, UQSUB_2D) SUM(6, SUB_2D, UQSUB_2D) SUM(7, SUB_2D, UQSUB_2D)
+	CHECKED_END(8)
 	MOVD R6, ret+72(FP)
 	RET
 
@@ -254,7 +309,9 @@ TEXT ·MultiplyInt8NEON(SB), NOSPLIT, $0-80
 	MOVD a_len+32(FP), R4
 	MOVD b_base+48(FP), R2
 	MOVD b_len+56(FP), R5
-	CHECKED(1, QUADS8, PRODUCT_QUAD, MUL_INT8, 0)
+	CHECKED_BEGIN(1)
+	MUL_SIGNED(0, SMULL_8B, SMULL2_16B, UZP1_16B, UZP2_16B, CMLTZ_16B)
+	CHECKED_END(1)
 	MOVD R6, ret+72(FP)
 	RET
 
@@ -266,7 +323,10 @@ TEXT ·MultiplyInt16NEON(SB), NOSPLIT, $0-80
 	MOVD a_len+32(FP), R4
 	MOVD b_base+48(FP), R2
 	MOVD b_len+56(FP), R5
-	CHECKED(2, QUADS16, PRODUCT_QUAD, MUL_INT16, 0)
+	CHECKED_BEGIN(2)
+	MUL_SIGNED(0, SMULL_4H, SMULL2_8H, UZP1_8H, UZP2_8H, CMLTZ_8H)
+	MUL_SIGNED(1, SMULL_4H, SMULL2_8H, UZP1_8H, UZP2_8H, CMLTZ_8H)
+	CHECKED_END(2)
 	MOVD R6, ret+72(FP)
 	RET
 
@@ -278,7 +338,12 @@ TEXT ·MultiplyInt32NEON(SB), NOSPLIT, $0-80
 	MOVD a_len+32(FP), R4
 	MOVD b_base+48(FP), R2
 	MOVD b_len+56(FP), R5
-	CHECKED(4, QUADS32, PRODUCT_QUAD, MUL_INT32, 0)
+	CHECKED_BEGIN(4)
+	MUL_SIGNED(0, SMULL_2S, SMULL2_4S, UZP1_4S, UZP2_4S, CMLTZ_4S)
+	MUL_SIGNED(1, SMULL_2S, SMULL2_4S, UZP1_4S, UZP2_4S, CMLTZ_4S)
+	MUL_SIGNED(2, SMULL_2S, SMULL2_4S, UZP1_4S, UZP2_4S, CMLTZ_4S)
+	MUL_SIGNED(3, SMULL_2S, SMULL2_4S, UZP1_4S, UZP2_4S, CMLTZ_4S)
+	CHECKED_END(4)
 	MOVD R6, ret+72(FP)
 	RET
 
@@ -290,7 +355,9 @@ TEXT ·MultiplyInt64NEON(SB), NOSPLIT, $0-80
 	MOVD a_len+32(FP), R4
 	MOVD b_base+48(FP), R2
 	MOVD b_len+56(FP), R5
-	WIDE_PRODUCTS(MUL_INT64)
+	WIDE_BEGIN
+	TIMES32(MUL_INT64, 0, 0)
+	WIDE_END
 	MOVD R6, ret+72(FP)
 	RET
 
@@ -302,7 +369,9 @@ TEXT ·MultiplyUint8NEON(SB), NOSPLIT, $0-80
 	MOVD a_len+32(FP), R4
 	MOVD b_base+48(FP), R2
 	MOVD b_len+56(FP), R5
-	CHECKED(1, QUADS8, PRODUCT_QUAD, MUL_UINT8, 0)
+	CHECKED_BEGIN(1)
+	MUL_UNSIGNED(0, UMULL_8B, UMULL2_16B, UZP1_16B, UZP2_16B)
+	CHECKED_END(1)
 	MOVD R6, ret+72(FP)
 	RET
 
@@ -314,7 +383,10 @@ TEXT ·MultiplyUint16NEON(SB), NOSPLIT, $0-80
 	MOVD a_len+32(FP), R4
 	MOVD b_base+48(FP), R2
 	MOVD b_len+56(FP), R5
-	CHECKED(2, QUADS16, PRODUCT_QUAD, MUL_UINT16, 0)
+	CHECKED_BEGIN(2)
+	MUL_UNSIGNED(0, UMULL_4H, UMULL2_8H, UZP1_8H, UZP2_8H)
+	MUL_UNSIGNED(1, UMULL_4H, UMULL2_8H, UZP1_8H, UZP2_8H)
+	CHECKED_END(2)
 	MOVD R6, ret+72(FP)
 	RET
 
@@ -326,7 +398,12 @@ TEXT ·MultiplyUint32NEON(SB), NOSPLIT, $0-80
 	MOVD a_len+32(FP), R4
 	MOVD b_base+48(FP), R2
 	MOVD b_len+56(FP), R5
-	CHECKED(4, QUADS32, PRODUCT_QUAD, MUL_UINT32, 0)
+	CHECKED_BEGIN(4)
+	MUL_UNSIGNED(0, UMULL_2S, UMULL2_4S, UZP1_4S, UZP2_4S)
+	MUL_UNSIGNED(1, UMULL_2S, UMULL2_4S, UZP1_4S, UZP2_4S)
+	MUL_UNSIGNED(2, UMULL_2S, UMULL2_4S, UZP1_4S, UZP2_4S)
+	MUL_UNSIGNED(3, UMULL_2S, UMULL2_4S, UZP1_4S, UZP2_4S)
+	CHECKED_END(4)
 	MOVD R6, ret+72(FP)
 	RET
 
@@ -338,7 +415,9 @@ TEXT ·MultiplyUint64NEON(SB), NOSPLIT, $0-80
 	MOVD a_len+32(FP), R4
 	MOVD b_base+48(FP), R2
 	MOVD b_len+56(FP), R5
-	WIDE_PRODUCTS(MUL_UINT64)
+	WIDE_BEGIN
+	TIMES32(MUL_UINT64, 0, 0)
+	WIDE_END
 	MOVD R6, ret+72(FP)
 	RET
 
@@ -350,7 +429,9 @@ TEXT ·AddFloat32NEON(SB), NOSPLIT, $0-80
 	MOVD a_len+32(FP), R4
 	MOVD b_base+48(FP), R2
 	MOVD b_len+56(FP), R5
-	FLOATS(4, QUADS32, FADD_4S)
+	LOOP_BEGIN(4)
+	FLOAT(0, FADD_4S) FLOAT(1, FADD_4S) FLOAT(2, FADD_4S) FLOAT(3, FADD_4S)
+	LOOP_END(4)
 	MOVD R6, ret+72(FP)
 	RET
 
@@ -362,7 +443,9 @@ TEXT ·SubtractFloat32NEON(SB), NOSPLIT, $0-80
 	MOVD a_len+32(FP), R4
 	MOVD b_base+48(FP), R2
 	MOVD b_len+56(FP), R5
-	FLOATS(4, QUADS32, FSUB_4S)
+	LOOP_BEGIN(4)
+	FLOAT(0, FSUB_4S) FLOAT(1, FSUB_4S) FLOAT(2, FSUB_4S) FLOAT(3, FSUB_4S)
+	LOOP_END(4)
 	MOVD R6, ret+72(FP)
 	RET
 
@@ -374,7 +457,9 @@ TEXT ·MultiplyFloat32NEON(SB), NOSPLIT, $0-80
 	MOVD a_len+32(FP), R4
 	MOVD b_base+48(FP), R2
 	MOVD b_len+56(FP), R5
-	FLOATS(4, QUADS32, FMUL_4S)
+	LOOP_BEGIN(4)
+	FLOAT(0, FMUL_4S) FLOAT(1, FMUL_4S) FLOAT(2, FMUL_4S) FLOAT(3, FMUL_4S)
+	LOOP_END(4)
 	MOVD R6, ret+72(FP)
 	RET
 
@@ -386,7 +471,9 @@ TEXT ·DivideFloat32NEON(SB), NOSPLIT, $0-80
 	MOVD a_len+32(FP), R4
 	MOVD b_base+48(FP), R2
 	MOVD b_len+56(FP), R5
-	FLOATS(4, QUADS32, FDIV_4S)
+	LOOP_BEGIN(4)
+	FLOAT(0, FDIV_4S) FLOAT(1, FDIV_4S) FLOAT(2, FDIV_4S) FLOAT(3, FDIV_4S)
+	LOOP_END(4)
 	MOVD R6, ret+72(FP)
 	RET
 
@@ -398,7 +485,10 @@ TEXT ·AddFloat64NEON(SB), NOSPLIT, $0-80
 	MOVD a_len+32(FP), R4
 	MOVD b_base+48(FP), R2
 	MOVD b_len+56(FP), R5
-	FLOATS(8, QUADS64, FADD_2D)
+	LOOP_BEGIN(8)
+	FLOAT(0, FADD_2D) FLOAT(1, FADD_2D) FLOAT(2, FADD_2D) FLOAT(3, FADD_2D)
+	FLOAT(4, FADD_2D) FLOAT(5, FADD_2D) FLOAT(6, FADD_2D) FLOAT(7, FADD_2D)
+	LOOP_END(8)
 	MOVD R6, ret+72(FP)
 	RET
 
@@ -410,7 +500,10 @@ TEXT ·SubtractFloat64NEON(SB), NOSPLIT, $0-80
 	MOVD a_len+32(FP), R4
 	MOVD b_base+48(FP), R2
 	MOVD b_len+56(FP), R5
-	FLOATS(8, QUADS64, FSUB_2D)
+	LOOP_BEGIN(8)
+	FLOAT(0, FSUB_2D) FLOAT(1, FSUB_2D) FLOAT(2, FSUB_2D) FLOAT(3, FSUB_2D)
+	FLOAT(4, FSUB_2D) FLOAT(5, FSUB_2D) FLOAT(6, FSUB_2D) FLOAT(7, FSUB_2D)
+	LOOP_END(8)
 	MOVD R6, ret+72(FP)
 	RET
 
@@ -422,7 +515,10 @@ TEXT ·MultiplyFloat64NEON(SB), NOSPLIT, $0-80
 	MOVD a_len+32(FP), R4
 	MOVD b_base+48(FP), R2
 	MOVD b_len+56(FP), R5
-	FLOATS(8, QUADS64, FMUL_2D)
+	LOOP_BEGIN(8)
+	FLOAT(0, FMUL_2D) FLOAT(1, FMUL_2D) FLOAT(2, FMUL_2D) FLOAT(3, FMUL_2D)
+	FLOAT(4, FMUL_2D) FLOAT(5, FMUL_2D) FLOAT(6, FMUL_2D) FLOAT(7, FMUL_2D)
+	LOOP_END(8)
 	MOVD R6, ret+72(FP)
 	RET
 
@@ -434,6 +530,9 @@ TEXT ·DivideFloat64NEON(SB), NOSPLIT, $0-80
 	MOVD a_len+32(FP), R4
 	MOVD b_base+48(FP), R2
 	MOVD b_len+56(FP), R5
-	FLOATS(8, QUADS64, FDIV_2D)
+	LOOP_BEGIN(8)
+	FLOAT(0, FDIV_2D) FLOAT(1, FDIV_2D) FLOAT(2, FDIV_2D) FLOAT(3, FDIV_2D)
+	FLOAT(4, FDIV_2D) FLOAT(5, FDIV_2D) FLOAT(6, FDIV_2D) FLOAT(7, FDIV_2D)
+	LOOP_END(8)
 	MOVD R6, ret+72(FP)
 	RET
