@@ -55,7 +55,7 @@ func convert[F, T Number](dst []T, src []F) {
 	}
 }
 
-// outerBounds returns the floats nearest to an integer kind's range that do not
+// outerBounds returns the floats nearest to an integer type's range that do not
 // truncate into it.
 func outerBounds(kind Kind) (below, above float64) {
 	above = 2 * float64(uint64(1)<<(kind.MagnitudeBits()-1))

@@ -1,7 +1,7 @@
 // Package kernels holds Volley's loops in portable, generic Go. Each is the
-// specification of its assembly twins, finishes the rows that they leave, and
+// specification of its assembly versions, finishes the rows that they leave, and
 // serves machines that have no assembly. Programs should call package dispatch,
-// which checks lengths and picks the fastest twin.
+// which checks lengths and picks the fastest version.
 //
 // All kernels follow these conventions:
 //

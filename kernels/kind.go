@@ -13,10 +13,10 @@ type Float interface{ ~float32 | ~float64 }
 // Number is any of the ten numeric types.
 type Number interface{ Integer | Float }
 
-// Kind names a [Number] at run time.
+// Kind is the physical type of a [Number], at run time.
 type Kind uint8
 
-// The kinds. Within each class the size doubles from one to the next.
+// The physical types. Within each type family the size doubles from one to the next.
 const (
 	Int8 Kind = iota
 	Int16
@@ -37,7 +37,7 @@ var kindNames = [KindCount]string{
 
 var kindSizes = [KindCount]uint8{1, 2, 4, 8, 1, 2, 4, 8, 4, 8}
 
-// KindOf returns T's kind.
+// KindOf returns T's physical type.
 func KindOf[T Number]() Kind {
 	size := unsafe.Sizeof(T(0))
 	log2 := Kind(size/2 - size/8)
@@ -55,14 +55,14 @@ func (k Kind) String() string { return kindNames[k] }
 // Size returns the bytes in one value.
 func (k Kind) Size() int { return int(kindSizes[k]) }
 
-// IsFloat reports whether k is a floating-point kind.
+// IsFloat reports whether k is a floating-point type.
 func (k Kind) IsFloat() bool { return k >= Float32 }
 
-// IsSigned reports whether k is a signed integer kind.
+// IsSigned reports whether k is a signed integer type.
 func (k Kind) IsSigned() bool { return k <= Int64 }
 
 // MagnitudeBits returns how many bits hold the magnitude of an integer: every
-// integer from 0 up to, but not including, 1<<bits is a value of the kind.
+// integer from 0 up to, but not including, 1<<bits is a value of the type.
 func (k Kind) MagnitudeBits() int {
 	switch {
 	case k == Float32:
@@ -75,7 +75,7 @@ func (k Kind) MagnitudeBits() int {
 	return 8 * k.Size()
 }
 
-// Holds reports whether every value of another kind is a value of k.
+// Holds reports whether every value of another type is a value of k.
 func (k Kind) Holds(other Kind) bool {
 	if other.IsFloat() && !k.IsFloat() || other.IsSigned() && !k.IsSigned() && !k.IsFloat() {
 		return false

@@ -29,7 +29,7 @@ func MeasureRanges[O Offset](starts, ends []O, limit int) (total float64, done i
 // A short range moves as one fixed-size block, wherever both sides have room for that.
 const short = 32
 
-// JoinTexts is CopyRanges for texts that may be read up to their capacity.
+// JoinTexts is CopyRanges for strings that may be read up to their capacity.
 func JoinTexts[O Offset](dst []byte, at int, offsets []O, texts [][]byte) int {
 	offsets = offsets[:len(texts)]
 	for i, text := range texts {

@@ -9,7 +9,7 @@ import (
 //
 //   - for a sum of integers, an [Int128];
 //   - for a sum of floats, the sum and what rounding has taken from it;
-//   - for an extreme, the greatest [OrderKey], and whether any value was not NaN.
+//   - for a min or max, the greatest [OrderKey], and whether any value was not NaN.
 //
 // The zero value is that of no rows. gpu/cuda/totals.cuh has the same.
 type Total struct {
@@ -43,7 +43,7 @@ func (t *Total) JoinFloats(other Total) {
 	t.Low, t.High, t.Count = math.Float64bits(sum), math.Float64bits(lost), t.Count+other.Count
 }
 
-// JoinExtremes takes in another extreme.
+// JoinExtremes takes in another min or max.
 func (t *Total) JoinExtremes(other Total) {
 	t.Low, t.High, t.Count = max(t.Low, other.Low), t.High|other.High, t.Count+other.Count
 }
@@ -91,7 +91,7 @@ func SumEachFloat(totals []Total, groups []uint32, values []float64) {
 	}
 }
 
-// ExtremeOfEach takes each value, of a 64-bit kind, into its group's extreme.
+// ExtremeOfEach takes each value, of a 64-bit type, into its group's min or max.
 func ExtremeOfEach(totals []Total, groups []uint32, values []uint64, kind Kind, greatest bool) {
 	for i, v := range values[:len(groups)] {
 		key, isNumber := OrderKey(v, kind, greatest)
@@ -101,7 +101,7 @@ func ExtremeOfEach(totals []Total, groups []uint32, values []uint64, kind Kind, 
 
 const signBit, infinity = 1 << 63, 0x7FF << 52
 
-// OrderKey maps a value of a 64-bit kind to a number that is greater the more extreme it is.
+// OrderKey maps a value of a 64-bit type to a number that is greatest for the min or max.
 func OrderKey(v uint64, kind Kind, greatest bool) (key uint64, isNumber bool) {
 	flip, isFloat := bit(greatest)-1, -bit(kind == Float64)
 	return v ^ flip ^ bit(kind != Uint64)<<63 ^ uint64(int64(v)>>63)>>1&isFloat, v&isFloat&^signBit <= infinity

@@ -107,7 +107,7 @@
 	VPTERNLOGQ $0xFE, Z14, Z8, Z0;
 
 // The same product in float64 tells whether it could have overflowed: from 2^62 on, the
-// portable twin decides. Z13 is 2^-61, which brings 2^62 to the least float with the top
+// portable version decides. Z13 is 2^-61, which brings 2^62 to the least float with the top
 // exponent bit. Z12 is cleared because, on recent Intel cores, VPMULLQ waits for its destination.
 #define MUL64(TO_FLOAT)     \
 	VPXORQ   Z12, Z12, Z12; \

@@ -10,7 +10,7 @@ import (
 // rule puts the offsets of a Rule's fields in go_asm.h.
 type rule castrule.Rule //nolint:unused
 
-// CastAVX2 returns kernels.Cast for a pair of kinds, over the values' bytes.
+// CastAVX2 returns kernels.Cast for a pair of physical types, over the values' bytes.
 func CastAVX2(from, to kernels.Kind, round bool) func(dst, src []byte, rows int) int {
 	return castLoopsAVX2.Cast(from, to, round, castrule.Reach{Narrow: 31, Wide: 51})
 }

@@ -114,7 +114,7 @@
 
 #define FLOAT32_TO_FLOAT64(k, bad, inexact, unused, unused2) VCVTPS2PD (k*16)(SI), Y8; VMOVUPD Y8, (k*32)(DI);
 
-// Any infinity stops this step; the portable twin tells overflow from an infinite
+// Any infinity stops this step; the portable version tells overflow from an infinite
 // input. Y13 is an infinity without its sign bit, shifted up by one.
 #define FLOAT64_TO_FLOAT32(k, bad, inexact, unused, unused2) \
 	VCVTPD2PSY  (k*64)(SI), X8;                              \

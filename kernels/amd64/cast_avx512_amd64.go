@@ -7,7 +7,7 @@ import (
 	"github.com/volley/volley/kernels/internal/castrule"
 )
 
-// CastAVX512 returns kernels.Cast for a pair of kinds, over the values' bytes, or nil.
+// CastAVX512 returns kernels.Cast for a pair of physical types, over the values' bytes, or nil.
 func CastAVX512(from, to kernels.Kind, round bool) func(dst, src []byte, rows int) int {
 	return castLoopsAVX512.Cast(from, to, round, castrule.Reach{Narrow: 31, Wide: 63})
 }

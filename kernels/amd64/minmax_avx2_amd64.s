@@ -20,7 +20,7 @@
 // operand, in Go's order, if either is NaN; so best goes there.
 #define KEEP(OP, best) OP best, Y8, best;
 
-// COLUMNS folds the accumulators into one 64-bit column, and HALVE the lanes within that.
+// COLUMNS reduces the accumulators to one 64-bit column, and HALVE the lanes within that.
 #define COLUMNS(OP)                       \
 	VMOVDQA Y1, Y8; OP Y0, Y8, Y0;        \
 	VMOVDQA Y3, Y8; OP Y2, Y8, Y2;        \

@@ -16,7 +16,7 @@
 // NaN; so the best goes there.
 #define KEEP(OP, best, unused) OP best, Z8, K1, best;
 
-// COLUMNS folds the eight 64-bit columns of Z0 into one, and HALVE the lanes within that.
+// COLUMNS reduces the eight 64-bit columns of Z0 to one, and HALVE the lanes within that.
 #define COLUMNS(OP)                        \
 	VALIGNQ $4, Z0, Z0, Z8; OP Z0, Z8, Z0; \
 	VALIGNQ $2, Z0, Z0, Z8; OP Z0, Z8, Z0; \

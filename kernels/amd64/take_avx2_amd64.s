@@ -17,7 +17,7 @@
 //	R8, R9  scratch
 //
 // 64-bit indices are checked as pairs of 32-bit halves, so those from 2^32 up
-// are left to the portable twin.
+// are left to the portable version.
 #define TAKE(SIZE, MOVE, ISIZE, BROADCAST, GREATEST, INDICES) \
 	XORL      AX, AX;                                         \
 	DECQ      DX;                                             \

@@ -67,7 +67,7 @@ check:
 //	R8      the last start of a window
 //	K1      the long views
 //	Z0-Z2   their lengths, buffers and offsets
-//	Z27-29  the number of sizes; 32; the longest inline text
+//	Z27-29  the number of sizes; 32; the longest inline string
 //
 // func CheckViewsAVX512(views []kernels.View, sizes []uint32) int
 TEXT ·CheckViewsAVX512(SB), NOSPLIT, $0-56

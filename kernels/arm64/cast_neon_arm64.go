@@ -10,7 +10,7 @@ import (
 // rule puts the offsets of a Rule's fields in go_asm.h.
 type rule castrule.Rule //nolint:unused
 
-// CastNEON returns kernels.Cast for a pair of kinds, over the values' bytes.
+// CastNEON returns kernels.Cast for a pair of physical types, over the values' bytes.
 func CastNEON(from, to kernels.Kind, round bool) func(dst, src []byte, rows int) int {
 	// A conversion that saturates must land outside the range, so that stops a bit short.
 	reach := castrule.Reach{Narrow: 30, Wide: 62}

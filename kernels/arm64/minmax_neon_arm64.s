@@ -21,7 +21,7 @@
 // KEEP takes those into the four accumulators from a on, with OP, a minimum or maximum.
 #define KEEP(a, OP) OP(a, a, 16) OP(a+1, a+1, 17) OP(a+2, a+2, 18) OP(a+3, a+3, 19)
 
-// At the end the accumulators fold into register 0, and its lanes into the first.
+// At the end the accumulators reduce to register 0, and its lanes to the first.
 #define KEEP_ACCUMULATORS(OP) OP(0, 0, 4) OP(1, 1, 5) OP(2, 2, 6) OP(3, 3, 7) OP(0, 0, 1) OP(2, 2, 3) OP(0, 0, 2)
 #define KEEP_ROTATED(BYTES, OP) VEXT $BYTES, V0.B16, V0.B16, V16.B16; OP(0, 0, 16)
 

@@ -13,7 +13,7 @@
 //	30   the last row of src, in each index's lane
 //
 // 64-bit indices are checked as pairs of 32-bit halves, so those from 2^32 up are
-// left to the portable twin.
+// left to the portable version.
 #define TAKE_BEGIN(lanes) \
 	SUBS $1, R4;          \
 	CSEL LT, ZR, R3, R3;  \

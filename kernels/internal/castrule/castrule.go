@@ -18,7 +18,7 @@ type Rule struct {
 }
 
 // Reach is the bits of magnitude up to which loops convert between integers and
-// floats, in 32-bit and in 64-bit lanes. Larger values are left to the portable twin.
+// floats, in 32-bit and in 64-bit lanes. Larger values are left to the portable version.
 type Reach struct{ Narrow, Wide int }
 
 func (r Reach) in(lane int) int {
@@ -33,7 +33,7 @@ func For(from, to kernels.Kind, round bool, reach Reach) *Rule {
 	lane := max(from.Size(), to.Size())
 	switch {
 	case from == kernels.Float64 && to == kernels.Float32:
-		// Bias is an infinity shifted past its sign. The twin tells overflow from an infinite input.
+		// Bias is an infinity shifted past its sign. The portable version tells overflow from an infinite input.
 		return &Rule{Bias: repeat(0x7F800000<<1, 4), Outside: ^uint64(0)}
 	case from.IsFloat() && to.IsFloat():
 		return &Rule{}
@@ -80,11 +80,11 @@ func repeat(v uint64, size int) uint64 {
 // A Loop converts rows values, and returns how many it finished.
 type Loop func(dst, src *byte, rows int, rule *Rule) int
 
-// Loops lists, for each source kind, the loops to integers of 8, 16, 32 and 64
+// Loops lists, for each source type, the loops to integers of 8, 16, 32 and 64
 // bits, then to float32 and float64. Any may be nil.
 type Loops [kernels.KindCount][6]Loop
 
-// Cast returns kernels.Cast for a pair of kinds, over the values' bytes, or nil.
+// Cast returns kernels.Cast for a pair of physical types, over the values' bytes, or nil.
 func (l *Loops) Cast(from, to kernels.Kind, round bool, reach Reach) func(dst, src []byte, rows int) int {
 	column := bits.TrailingZeros(uint(to.Size()))
 	if to.IsFloat() {
@@ -97,7 +97,7 @@ func (l *Loops) Cast(from, to kernels.Kind, round bool, reach Reach) func(dst, s
 	return func(dst, src []byte, rows int) int { return loop(&dst[0], &src[0], rows, rule) }
 }
 
-// Divide returns kernels.Divide from a loop that divides in a float kind and checks
+// Divide returns kernels.Divide from a loop that divides in a float type and checks
 // the truncated quotient like a cast.
 func Divide[T kernels.Integer](loop func(dst, a, b []T, rule *Rule) int, in kernels.Kind) func(dst, a, b []T) int {
 	// Below 2^51, the float64 quotient of two integers truncates to the exact one.
