@@ -14,7 +14,7 @@ Report = pytest.TestReport | pytest.CollectReport
 def gpu() -> None:
     try:
         volley.to_gpu(np.zeros(1))
-    except Exception as error:
+    except RuntimeError as error:
         pytest.skip(f"lacks cuda: {error}")
 
 
@@ -23,10 +23,18 @@ def pytest_runtest_makereport() -> Generator[None, Report, Report]:
     report = yield
     excused = os.environ.get("VOLLEY_TEST_MAY_LACK")
     if report.skipped and excused is not None:
-        reason = report.longrepr[2] if isinstance(report.longrepr, tuple) else str(report.longrepr)
-        if not any(reason.startswith(f"Skipped: lacks {need}:") for need in excused.split()):
+        reason = (
+            report.longrepr[2]
+            if isinstance(report.longrepr, tuple)
+            else str(report.longrepr)
+        )
+        if not any(
+            reason.startswith(f"Skipped: lacks {need}:") for need in excused.split()
+        ):
             report.outcome = "failed"
-            report.longrepr = f"VOLLEY_TEST_MAY_LACK={excused!r} does not excuse this. {reason}"
+            report.longrepr = (
+                f"VOLLEY_TEST_MAY_LACK={excused!r} does not excuse this. {reason}"
+            )
     return report
 
 
