@@ -36,21 +36,22 @@ func (p *Pipeline) Explain(ctx context.Context) (*Explanation, error) {
 	if last := p.lastRun.Load(); last != nil {
 		return last, nil
 	}
-	r, err := p.prepare(ctx, false)
+	r, err := p.newRun(ctx, false)
 	if err != nil {
-		return nil, named(err)
+		return nil, err
 	}
 	return r.explain(0), nil
 }
 
-func (r *run) explain(elapsed time.Duration) *Explanation {
-	return &Explanation{Time: elapsed, Steps: mapped(r.steps, func(s *step) Step {
-		explained := Step{s.stages, r.cpu, s.kind == transferStep, s.note, s.rows.Load(), time.Duration(s.nanoseconds.Load())}
-		if s.onGPU {
-			explained.Backend = dispatch.CUDA
+func (r run) explain(elapsed time.Duration) *Explanation {
+	steps := make([]Step, len(r.Steps))
+	for i, s := range r.Steps {
+		steps[i] = Step{Stages: s.Lines, Backend: r.CPU, IsTransfer: s.IsTransfer, Note: s.Note}
+		if steps[i].Rows, steps[i].Time = r.Figures(i); s.OnGPU {
+			steps[i].Backend = dispatch.CUDA
 		}
-		return explained
-	})}
+	}
+	return &Explanation{steps, elapsed}
 }
 
 // String returns a table with a line for each stage.

@@ -9,7 +9,7 @@
 //		Collect(ctx)
 //
 // Neighbouring filters, projections and an aggregate are fused: on the CPU they run
-// on cache-sized pieces, on all cores; on a GPU, as one kernel. Answers are those of
+// on cache-sized spans, on all cores; on a GPU, as one kernel. Answers are those of
 // package volley's functions, and its context settings (allocator, backend, threads
 // and trace) apply. Rows keep their order. docs/pipelines.md is the manual.
 package pipeline
@@ -24,6 +24,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/volley/volley"
+	"github.com/volley/volley/internal/engine"
 )
 
 // DefaultMemoryLimit is the most bytes that the groups of an aggregate may take,
@@ -31,15 +32,15 @@ import (
 const DefaultMemoryLimit = 8 << 30
 
 // ErrMemoryLimit is wrapped by the error of an aggregate that has too many groups.
-var ErrMemoryLimit = fmt.Errorf("%w: over the memory limit", arrow.ErrInvalid)
+var ErrMemoryLimit = engine.ErrMemoryLimit
 
 // A Pipeline is a source and the stages after it. Adding a stage returns a new one,
 // so a pipeline can be shared, extended in several ways, and run by several goroutines.
 // It holds no reference to its source: keep that until the run ends.
 //
-// A faulty stage is reported when the pipeline is run or explained, before any data is read.
+// A wrong stage is reported when the pipeline is run or explained, before any data is read.
 type Pipeline struct {
-	source      *source
+	source      *engine.Source
 	stages      []stage
 	memoryLimit int64
 	lastRun     atomic.Pointer[Explanation]
@@ -54,7 +55,7 @@ type stage struct {
 // From starts a pipeline on a [Scanner], an array.RecordReader, an arrow.Table, an
 // arrow.RecordBatch, a *gpu.Batch or gpu.Batches. A reader can be run through only once.
 func From(data volley.Data) *Pipeline {
-	return &Pipeline{source: newSource(data), memoryLimit: DefaultMemoryLimit}
+	return &Pipeline{source: engine.NewSource(data), memoryLimit: DefaultMemoryLimit}
 }
 
 func (p *Pipeline) then(name string, add func(*planner) error) *Pipeline {
@@ -141,7 +142,7 @@ func (p *Pipeline) Schema() (*arrow.Schema, error) {
 	if err != nil {
 		return nil, named(err)
 	}
-	return planned.schema, nil
+	return planned.Schema, nil
 }
 
 func named(err error) error {

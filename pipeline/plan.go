@@ -6,55 +6,25 @@ import (
 	"go/token"
 	"slices"
 	"strings"
-	"sync/atomic"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
+	"github.com/volley/volley"
 	"github.com/volley/volley/dispatch"
 	"github.com/volley/volley/internal/data"
+	"github.com/volley/volley/internal/engine"
 	"github.com/volley/volley/internal/program"
 )
 
-// A stream calls emit with each of its batches, in order and one at a time, though
-// perhaps on several goroutines. None is empty, and emit retains what it keeps.
-// An error from emit ends the stream, which returns it.
-type stream func(emit func(program.Batch) error) error
-
-// A step is one stage, several that are fused, or a transfer.
+// A step is the draft of an engine.Step: one stage, or several that are fused.
 type step struct {
-	stages  []string
-	in, out []arrow.Field
-	// Batches carry only the columns that later steps need. These are their numbers, in order.
-	needs, gives []int
+	out   []arrow.Field
+	stage engine.Stage // nil while stages may still be fused into it
 
-	kind    stepKind
-	program *program.Program // of a fused step; until pruned, it has a column for each of out
-	apply   func(r *run, s *step, in stream) stream
-
-	filtersAfter []int // for each stage that is a filter, the program's filters up to its last; else zero
-	compared     []int // the numbers of the ordered dictionaries that it compares by position
-
-	onGPU bool
-	note  string
-
-	rows, nanoseconds atomic.Int64
-}
-
-type stepKind uint8
-
-const (
-	readStep stepKind = iota
-	fusedStep
-	limitStep
-	takeStep
-	mapStep
-	transferStep
-)
-
-// A plan is the steps of one run.
-type plan struct {
-	steps  []*step
-	schema *arrow.Schema
+	// See engine.Fused.
+	program      *program.Program
+	stages       []string
+	filtersAfter []int
 }
 
 // A planner builds a plan, stage by stage.
@@ -72,23 +42,23 @@ type planner struct {
 	aggregation *aggregation // if the last stage was one
 }
 
-func (p *Pipeline) plan(ctx context.Context) (*plan, error) {
+func (p *Pipeline) plan(ctx context.Context) (*engine.Plan, error) {
 	switch {
 	case p.source == nil:
 		return nil, data.Invalid("a pipeline starts with From")
-	case p.source.err != nil:
-		return nil, p.source.err
+	case p.source.Err != nil:
+		return nil, p.source.Err
 	case p.memoryLimit <= 0:
 		return nil, data.Invalid("the memory limit must be positive, not %d", p.memoryLimit)
 	}
-	pl := &planner{ctx: ctx, metadata: p.source.schema.Metadata()}
-	if doubter, ok := p.source.data.(interface{ Doubt(int) error }); ok {
+	pl := &planner{ctx: ctx, metadata: p.source.Schema.Metadata()}
+	if doubter, ok := p.source.Data.(interface{ Doubt(int) error }); ok {
 		pl.doubts = map[string]error{}
-		for i, field := range p.source.schema.Fields() {
+		for i, field := range p.source.Schema.Fields() {
 			pl.doubts[field.Name] = doubter.Doubt(i)
 		}
 	}
-	pl.steps = []*step{{kind: readStep, out: p.source.schema.Fields(), apply: p.source.read}}
+	pl.steps = []*step{{out: p.source.Schema.Fields()}}
 	for _, s := range p.stages {
 		if s.name != "partial" {
 			pl.aggregation = nil
@@ -97,18 +67,41 @@ func (p *Pipeline) plan(ctx context.Context) (*plan, error) {
 			return nil, fmt.Errorf("%s: %w", s.name, err)
 		}
 	}
-	schema := arrow.NewSchema(pl.fields(), &pl.metadata)
-	prune(pl.steps)
-	pl.steps[0].stages = []string{"read " + columnList(pl.steps[0])}
-	return &plan{pl.steps, schema}, nil
+	return pl.finish(p.memoryLimit), nil
+}
+
+// finish works back from the result, to find the columns that each step must carry.
+func (pl *planner) finish(memoryLimit int64) *engine.Plan {
+	plan := &engine.Plan{Steps: make([]*engine.Step, len(pl.steps)), Schema: arrow.NewSchema(pl.fields(), &pl.metadata), MemoryLimit: memoryLimit}
+	wanted := engine.AllColumns(pl.fields())
+	for i, draft := range slices.Backward(pl.steps) {
+		s := &engine.Step{Stage: draft.stage, Out: draft.out, Gives: wanted}
+		if plan.Steps[i] = s; i == 0 {
+			s.Lines = []string{"read " + columnList(s)}
+			break
+		}
+		if s.In = pl.steps[i-1].out; s.Stage == nil {
+			s.Stage = engine.Fused{Program: draft.program, Lines: draft.stages, FiltersAfter: draft.filtersAfter}.Stage()
+		}
+		s.Traits = s.Stage.Plan(s)
+		wanted = s.Needs
+	}
+	if len(pl.steps) > 1 && pl.steps[1].program != nil && len(pl.steps[1].program.Filters) > 0 {
+		filters := pl.steps[1].program.Filters
+		plan.MayMatch = func(ctx context.Context, bounds func(int) Bounds) bool {
+			judge := newPruner(ctx, bounds)
+			return !slices.ContainsFunc(filters, func(n *program.Node) bool { return !judge.mayBe(n, true) })
+		}
+	}
+	return plan
 }
 
 // fuse returns the scope of the open step, which it starts if need be.
 func (pl *planner) fuse(stage string) *scope {
 	if pl.open == nil {
-		pl.open = pl.add(fusedStep, nil, runFused)
-		pl.open.program, pl.scope = new(program.Program), newScope(pl.ctx, pl.open.in)
-		for i, field := range pl.open.in {
+		pl.open = pl.add(nil)
+		pl.open.program, pl.scope = new(program.Program), newScope(pl.ctx, pl.open.out)
+		for i, field := range pl.open.out {
 			if doubt := pl.doubts[field.Name]; doubt != nil && field.Type.ID() == arrow.STRING {
 				pl.scope.doubts[pl.scope.nodes[i]] = doubt
 			}
@@ -136,11 +129,37 @@ func (pl *planner) current() []arrow.Field {
 }
 
 // add appends a step that, so far, keeps its columns.
-func (pl *planner) add(kind stepKind, stages []string, apply func(*run, *step, stream) stream) *step {
-	fields := pl.fields()
-	s := &step{kind: kind, stages: stages, in: fields, out: fields, apply: apply}
+func (pl *planner) add(stage engine.Stage) *step {
+	s := &step{out: pl.fields(), stage: stage}
 	pl.steps = append(pl.steps, s)
 	return s
+}
+
+func (pl *planner) limit(rows int64) error {
+	if rows < 0 {
+		return data.Invalid("%d is negative", rows)
+	}
+	pl.add(engine.Limit(rows))
+	return nil
+}
+
+func (pl *planner) mapBatches(schema *arrow.Schema, f MapFunc) error {
+	if f == nil {
+		return data.Invalid("the function is nil")
+	}
+	if s := pl.add(engine.Map{Func: f, Given: arrow.NewSchema(pl.fields(), &pl.metadata)}); schema != nil {
+		s.out, pl.metadata = schema.Fields(), schema.Metadata()
+	}
+	return nil
+}
+
+func (pl *planner) take(indices volley.Column) error {
+	if data.IsNil(indices) || !arrow.IsInteger(indices.DataType().ID()) {
+		return fmt.Errorf("%w: the indices must be a column of integers", arrow.ErrType)
+	}
+	s := pl.add(&engine.Take{Indices: indices})
+	s.out = mapped(s.out, func(f arrow.Field) arrow.Field { f.Nullable = true; return f }) // an index may be null
+	return nil
 }
 
 // filter makes each side of && a filter, so that the second reads only where the first keeps.
@@ -209,69 +228,9 @@ func checkNames(exprs []Expr) error {
 	return nil
 }
 
-func numbers(count int) []int {
-	all := make([]int, count)
-	for i := range all {
-		all[i] = i
-	}
-	return all
-}
-
-func picked[T any](items []T, places []int) []T {
-	return mapped(places, func(place int) T { return items[place] })
-}
-
-// prune works back from the result, to find the columns that each step must carry.
-func prune(steps []*step) {
-	wanted := numbers(len(steps[len(steps)-1].out))
-	for _, s := range slices.Backward(steps) {
-		switch s.gives, s.needs = wanted, wanted; s.kind {
-		case mapStep:
-			s.needs = numbers(len(s.in))
-		case fusedStep:
-			if !s.program.Aggregates {
-				s.program.Columns = picked(s.program.Columns, s.gives)
-			}
-			s.findInputs()
-		}
-		wanted = s.needs
-	}
-}
-
-func (s *step) findInputs() {
-	p := s.program
-	s.needs, s.compared, p.Inputs = nil, nil, map[int]int{}
-	p.Walk(func(n *program.Node) {
-		if n.Op == program.Input {
-			s.needs = append(s.needs, n.Detail.(int))
-		}
-		for _, arg := range n.Args {
-			if n.Op == program.ComparePositions && arg.Op == program.Input && dispatch.OrderedType(arg.Type) != nil {
-				s.compared = append(s.compared, arg.Detail.(int))
-			}
-		}
-	})
-	slices.Sort(s.compared)
-	s.compared = slices.Compact(s.compared)
-	slices.Sort(s.needs)
-	s.needs = slices.Compact(s.needs)
-	for place, number := range s.needs {
-		p.Inputs[number] = place
-	}
-}
-
-// computes is false for a step that only passes columns on.
-func (s *step) computes() bool {
-	p := s.program
-	return p != nil && (p.Aggregates || len(p.Filters) > 0 || slices.ContainsFunc(p.Columns, func(n *program.Node) bool { return n.Op != program.Input }))
-}
-
-// carried returns the fields of the step's batches.
-func (s *step) carried() []arrow.Field { return picked(s.out, s.gives) }
-
-func columnList(s *step) string {
-	if len(s.gives) == 0 {
+func columnList(s *engine.Step) string {
+	if len(s.Gives) == 0 {
 		return "no columns"
 	}
-	return strings.Join(mapped(s.carried(), func(f arrow.Field) string { return formatColumn(f.Name) }), ", ")
+	return strings.Join(mapped(s.Carried(), func(f arrow.Field) string { return formatColumn(f.Name) }), ", ")
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 
-	"github.com/volley/volley/internal/program"
+	"github.com/volley/volley/internal/engine"
 )
 
 // Reader returns the rows as a stream. The run starts with the first Next, and keeps
@@ -16,19 +16,20 @@ import (
 // though not for a source that blocks.
 func (p *Pipeline) Reader(ctx context.Context) (array.RecordReader, error) {
 	ctx, cancel := context.WithCancel(ctx)
-	r, err := p.prepare(ctx, false)
+	r, err := p.newRun(ctx, false)
 	if err != nil {
 		cancel()
-		return nil, named(err)
+		return nil, err
 	}
-	p.source.data.Retain()
-	out := &reader{run: r, cancel: cancel}
+	p.source.Data.Retain()
+	out := &reader{run: r, ctx: ctx, cancel: cancel}
 	out.Retain()
 	return out, nil
 }
 
 type reader struct {
-	run     *run
+	run     run
+	ctx     context.Context
 	cancel  context.CancelFunc
 	refs    atomic.Int64
 	batches chan arrow.RecordBatch // nil until the run starts; closed when it has ended
@@ -37,7 +38,7 @@ type reader struct {
 	err     error
 }
 
-func (r *reader) Schema() *arrow.Schema          { return r.run.schema }
+func (r *reader) Schema() *arrow.Schema          { return r.run.Schema }
 func (r *reader) RecordBatch() arrow.RecordBatch { return r.current }
 func (r *reader) Record() arrow.RecordBatch      { return r.current }
 func (r *reader) Err() error                     { return r.err }
@@ -59,18 +60,14 @@ func (r *reader) Next() bool {
 
 func (r *reader) produce() {
 	defer close(r.batches)
-	r.runErr = errExited
-	r.runErr = r.run.execute(func(b program.Batch) error {
-		batch, err := r.run.recordOf(r.run.schema, b)
-		if err != nil {
-			return err
-		}
+	r.runErr = engine.ErrExited
+	r.runErr = execute(r.run, r.run.RecordOf, func(batch arrow.RecordBatch) error {
 		select {
 		case r.batches <- batch:
-			return r.run.ctx.Err()
-		case <-r.run.ctx.Done():
+			return r.ctx.Err()
+		case <-r.ctx.Done():
 			batch.Release()
-			return r.run.ctx.Err()
+			return r.ctx.Err()
 		}
 	})
 }
@@ -82,5 +79,5 @@ func (r *reader) Release() {
 	r.cancel()
 	for r.batches != nil && r.Next() {
 	}
-	r.run.pipeline.source.data.Release()
+	r.run.pipeline.source.Data.Release()
 }

@@ -2,6 +2,7 @@ package program
 
 import (
 	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"github.com/volley/volley/gpu"
 	"github.com/volley/volley/internal/data"
@@ -44,6 +45,20 @@ func Build(columns, rows int, column func(i int) (data.Column, error)) (Batch, e
 		b.Columns = append(b.Columns, col)
 	}
 	return b, nil
+}
+
+// Pick returns some of the columns, without new references.
+func (b Batch) Pick(places []int) Batch {
+	columns := make([]data.Column, len(places))
+	for i, place := range places {
+		columns[i] = b.Columns[place]
+	}
+	return Batch{columns, b.Rows}
+}
+
+// Record returns a batch on the host as one that the caller releases.
+func (b Batch) Record(schema *arrow.Schema) arrow.RecordBatch {
+	return array.NewRecordBatch(schema, data.AllAs[arrow.Array](b.Columns), int64(b.Rows))
 }
 
 // Slice returns rows [start, end) without copying. The caller releases it.

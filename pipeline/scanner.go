@@ -2,13 +2,11 @@ package pipeline
 
 import (
 	"context"
-	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"github.com/volley/volley"
-	"github.com/volley/volley/internal/program"
 	"github.com/volley/volley/internal/scan"
 )
 
@@ -33,21 +31,3 @@ type Scan = scan.Request
 // of two rows, at or below and at or above every value that is not null or NaN. With
 // MayBeEmpty, empty text may be outside it too.
 type Bounds = scan.Bounds
-
-func (src *source) scan(r *run, s *step, scanner Scanner, emit func(program.Batch) error) error {
-	request := Scan{Columns: s.gives}
-	if next := slices.IndexFunc(r.steps[1:], func(s *step) bool { return s.kind != transferStep }); next >= 0 {
-		if p := r.steps[1+next].program; p != nil && len(p.Filters) > 0 {
-			request.MayMatch = func(bounds func(int) Bounds) bool {
-				judge := newPruner(r.cpuCtx, bounds)
-				return !slices.ContainsFunc(p.Filters, func(n *program.Node) bool { return !judge.mayBe(n, true) })
-			}
-		}
-	}
-	reader, err := scanner.Scan(r.cpuCtx, request)
-	if err != nil {
-		return err
-	}
-	r.scanned = reader
-	return readStream(r, s, reader, s.carried(), numbers(len(s.gives)), emit)
-}

@@ -1,4 +1,4 @@
-package pipeline
+package engine
 
 import (
 	"github.com/apache/arrow-go/v18/arrow"
@@ -20,18 +20,9 @@ func bytesOfType(dtype arrow.DataType, guess int) int {
 	return guess
 }
 
-// bytesPerRow estimates what one row of a batch, and the columns that the step makes of it, take.
-func (s *step) bytesPerRow(b program.Batch) (bytes float64) {
-	const madeText = 16 // most are numbers or dates, written out
+func bytesPerRow(b program.Batch) (bytes float64) {
 	for _, col := range b.Columns {
 		bytes += bytesPerValue(col.(arrow.Array).Data())
-	}
-	for _, n := range s.program.Columns {
-		if n.Op == program.Constant {
-			bytes += bytesPerValue(n.Detail.(arrow.Array).Data())
-		} else if n.Op != program.Input {
-			bytes += float64(bytesOfType(n.Type, madeText))
-		}
 	}
 	return bytes
 }

@@ -1,8 +1,10 @@
-package pipeline
+package engine
 
 import (
 	"cmp"
+	"context"
 	"fmt"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -14,55 +16,83 @@ import (
 	"github.com/volley/volley/internal/data"
 	"github.com/volley/volley/internal/device"
 	"github.com/volley/volley/internal/program"
+	"github.com/volley/volley/internal/scan"
 )
 
-// A source is what a pipeline, and all those built on it, read.
-type source struct {
-	data    data.Data
-	schema  *arrow.Schema
-	err     error
-	started atomic.Bool // for a reader
+// A Source is what runs read.
+type Source struct {
+	Data    data.Data
+	Schema  *arrow.Schema
+	Err     error
+	streams bool           // its rows are made as they are read
+	device  *device.Device // that holds it; otherwise the context chooses
+	started atomic.Bool    // for a reader
 }
 
-func newSource(d data.Data) *source {
+// A scanner is a pipeline.Scanner.
+type scanner interface {
+	Schema() *arrow.Schema
+	Scan(context.Context, scan.Request) (array.RecordReader, error)
+}
+
+// NewSource takes what pipeline.From does. It reports anything else in Err.
+func NewSource(d data.Data) *Source {
 	if batch, ok := d.(*gpu.Batch); ok && batch != nil {
 		d = gpu.Batches{batch}
 	}
-	s := &source{data: d}
+	s := &Source{Data: d}
 	switch d.(type) {
-	case Scanner, array.RecordReader, arrow.Table, arrow.RecordBatch, gpu.Batches:
-		if !data.IsNil(d) {
-			s.schema = d.(interface{ Schema() *arrow.Schema }).Schema()
-		}
+	case scanner, array.RecordReader:
+		s.streams = true
+	case arrow.Table, arrow.RecordBatch, gpu.Batches:
+	default:
+		d = nil
 	}
-	if s.schema == nil {
-		s.err = fmt.Errorf("%w: the source must be a record reader, a table or a batch, with a schema; it is %T", arrow.ErrType, d)
+	if !data.IsNil(d) {
+		s.Schema = d.(interface{ Schema() *arrow.Schema }).Schema()
+	}
+	if s.Schema == nil {
+		s.Err = fmt.Errorf("%w: the source must be a record reader, a table or a batch, with a schema; it is %T", arrow.ErrType, s.Data)
 		return s
 	}
-	for i := range s.schema.NumFields() {
-		s.err = cmp.Or(s.err, data.CheckDepth(s.schema.Field(i).Type))
+	if resident, ok := d.(gpu.Batches); ok && resident[0].NumCols() > 0 {
+		s.device = (*device.Device)(resident[0].Column(0).Device())
+	}
+	for i := range s.Schema.NumFields() {
+		s.Err = cmp.Or(s.Err, data.CheckDepth(s.Schema.Field(i).Type))
 	}
 	return s
 }
 
-func (src *source) read(r *run, s *step, _ stream) stream {
-	return func(emit func(program.Batch) error) error {
-		switch d := src.data.(type) {
-		case gpu.Batches:
-			return emitResident(d, s.gives, emit)
-		case Scanner:
-			return r.detached(func(emit func(program.Batch) error) error { return src.scan(r, s, d, emit) }, emit)
-		case array.RecordReader:
-			if src.started.Swap(true) {
-				return data.Invalid("the source is a reader that an earlier run has read")
-			}
-			return r.detached(func(emit func(program.Batch) error) error { return readStream(r, s, d, s.out, s.gives, emit) }, emit)
+func (src *Source) read(s *StepRun) error {
+	switch d := src.Data.(type) {
+	case gpu.Batches:
+		return emitResident(d, s.Gives, s.give)
+	case scanner:
+		return s.detached(func(emit Emit) error { return s.scan(d, emit) }, s.give)
+	case array.RecordReader:
+		if src.started.Swap(true) {
+			return data.Invalid("the source is a reader that an earlier run has read")
 		}
-		return emitColumns(r, src.data, s.out, s.gives, emit)
+		return s.detached(func(emit Emit) error { return s.readStream(d, s.Out, s.Gives, emit) }, s.give)
 	}
+	return s.emitColumns(src.Data, s.Out, s.Gives, s.give)
 }
 
-func emitResident(batches gpu.Batches, wanted []int, emit func(program.Batch) error) error {
+func (s *StepRun) scan(source scanner, emit Emit) error {
+	request := scan.Request{Columns: slices.Clone(s.Gives)}
+	if s.plan.MayMatch != nil {
+		request.MayMatch = func(bounds func(int) scan.Bounds) bool { return s.plan.MayMatch(s.cpuCtx, bounds) }
+	}
+	reader, err := source.Scan(s.cpuCtx, request)
+	if err != nil {
+		return err
+	}
+	s.scanned = reader
+	return s.readStream(reader, s.Carried(), AllColumns(s.Carried()), emit)
+}
+
+func emitResident(batches gpu.Batches, wanted []int, emit Emit) error {
 	for _, batch := range batches {
 		if !batch.Schema().Equal(batches.Schema()) {
 			return data.Invalid("the batches on the GPU have different schemas")
@@ -85,18 +115,18 @@ func emitResident(batches gpu.Batches, wanted []int, emit func(program.Batch) er
 	return nil
 }
 
-func readStream(r *run, s *step, reader array.RecordReader, fields []arrow.Field, wanted []int, emit func(program.Batch) error) error {
+func (s *StepRun) readStream(reader array.RecordReader, fields []arrow.Field, wanted []int, emit Emit) error {
 	for {
-		if err := r.whyStopped(); err != nil {
+		if err := s.whyStopped(); err != nil {
 			return err
 		}
 		started := time.Now()
 		more := reader.Next()
 		if s.since(started); !more {
-			r.readErr = reader.Err()
-			return cmp.Or(r.ctx.Err(), r.readErr)
+			s.readErr = reader.Err()
+			return cmp.Or(s.ctx.Err(), s.readErr)
 		}
-		if err := emitColumns(r, reader.RecordBatch(), fields, wanted, emit); err != nil {
+		if err := s.emitColumns(reader.RecordBatch(), fields, wanted, emit); err != nil {
 			return err
 		}
 	}
@@ -104,7 +134,7 @@ func readStream(r *run, s *step, reader array.RecordReader, fields []arrow.Field
 
 // emitColumns checks some columns of a record batch or a table against their fields.
 // It emits them in batches that end wherever one's chunk does.
-func emitColumns(r *run, d data.Data, fields []arrow.Field, wanted []int, emit func(program.Batch) error) error {
+func (r *Run) emitColumns(d data.Data, fields []arrow.Field, wanted []int, emit Emit) error {
 	schema, rows, columnAt, err := data.FieldsOf(d)
 	switch {
 	case err != nil:
@@ -160,7 +190,7 @@ type joiner struct {
 const smallChunk, joinedRows = 2048, 1 << 15
 
 // joinFirst replaces the small chunks that begin at row start with one, of about the most rows.
-func (j *joiner) joinFirst(r *run, col *data.Host, start, most int) error {
+func (j *joiner) joinFirst(r *Run, col *data.Host, start, most int) error {
 	count := 0
 	for !j.refused && count < len(col.Chunks) && col.Chunks[count].Rows < smallChunk && col.Chunks[count].Start < start+most {
 		count++

@@ -1,0 +1,201 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/volley/volley/dispatch"
+	"github.com/volley/volley/internal/data"
+	"github.com/volley/volley/internal/device"
+	"github.com/volley/volley/internal/program"
+)
+
+// Fused is neighbouring filters, projections and perhaps an aggregate, which run as one program.
+type Fused struct {
+	Program      *program.Program // until it is planned, it has all the step's columns
+	Lines        []string
+	FiltersAfter []int // for each line that is a filter, the program's filters up to its last; else zero
+
+	passes []int // the places in a batch of the columns that it passes on
+	step   *StepRun
+	worker interface { // a dispatch.Worker or a dispatch.GPUWorker
+		Select(Morsel) (program.Batch, error)
+		Accumulate(Morsel) error
+		Finish() (program.Batch, error)
+		Bytes() int64
+		Close()
+	}
+}
+
+type (
+	selection   struct{ Fused }
+	aggregation struct{ Fused }
+)
+
+// Stage returns a Blocking stage if the program aggregates, and else a Streaming one.
+func (f Fused) Stage() Stage {
+	if f.Program.Aggregates {
+		return &aggregation{f}
+	}
+	return &selection{f}
+}
+
+// Start makes no worker for a program that only passes columns on.
+func (f Fused) Start(s *StepRun) (Stage, error) {
+	if f.step = s; s.Parallel && s.OnGPU {
+		f.worker = dispatch.NewGPUWorker(s.ctx, s.source.device, f.Program)
+	} else if s.Parallel {
+		w, err := dispatch.NewWorker(s.cpuCtx, f.Program)
+		if err != nil {
+			return nil, err
+		}
+		f.worker = w
+	}
+	return f.Stage(), nil
+}
+
+func (f *Fused) Close() {
+	if f.worker != nil {
+		f.worker.Close()
+	}
+}
+
+func (f *selection) Push(m Morsel, emit Emit) error {
+	if f.worker == nil {
+		return emit(m.Batch.Pick(f.passes))
+	}
+	selected, err := f.worker.Select(m)
+	return handOn(emit, selected, err)
+}
+
+func (f *aggregation) Consume(m Morsel) error { return f.worker.Accumulate(m) }
+func (f *aggregation) Bytes() int64           { return f.worker.Bytes() }
+
+func (f *aggregation) Merge(other Stage) error {
+	return f.worker.(*dispatch.Worker).Absorb(other.(*aggregation).worker.(*dispatch.Worker))
+}
+
+func (f *aggregation) Finish(emit Emit) error {
+	all, err := f.worker.Finish()
+	return handOn(func(b program.Batch) error { return emit(b.Pick(f.step.Gives)) }, all, err)
+}
+
+// withOneOrder checks that the batches agree in the order of each ordered dictionary that is compared by
+// position. It gives each the values of the earlier ones too, or for a table those of all its chunks.
+func withOneOrder(s *StepRun, compared []int) (Adapter, error) {
+	wrap := func(number int, err error) error {
+		return fmt.Errorf("column %q: %w", s.In[number].Name, errors.Unwrap(err))
+	}
+	orders := map[int]*dispatch.Order{}
+	for _, number := range compared {
+		orders[number] = dispatch.NewOrder(dispatch.OrderedType(s.In[number].Type))
+		if table, ok := s.source.Data.(arrow.Table); ok && s.readsMemory() {
+			if err := orders[number].Learn(s.cpuCtx, table.Column(number)); err != nil {
+				return nil, wrap(number, err)
+			}
+		}
+	}
+	return func(b program.Batch) (program.Batch, error) {
+		return program.Build(len(b.Columns), b.Rows, func(place int) (data.Column, error) {
+			number := s.Needs[place]
+			if !slices.Contains(compared, number) {
+				return program.Slice(b.Columns[place], 0, b.Rows)
+			}
+			col, err := orders[number].Widen(s.cpuCtx, b.Columns[place].(arrow.Array))
+			if err != nil {
+				return nil, wrap(number, err)
+			}
+			return col, nil
+		})
+	}, nil
+}
+
+// The rest is all that the engine knows of the inside of a program.
+
+func (f *Fused) Plan(s *Step) Traits {
+	if !f.Program.Aggregates {
+		f.Program.Columns = picked(f.Program.Columns, s.Gives)
+	}
+	t, _ := f.inspect()
+	return t
+}
+
+// inspect gives each input its place in a batch, and returns their nodes by number.
+func (f *Fused) inspect() (t Traits, inputs map[int]*program.Node) {
+	p, inputs := f.Program, map[int]*program.Node{}
+	var compared []int
+	p.Walk(func(n *program.Node) {
+		if n.Op == program.Input {
+			inputs[n.Detail.(int)] = n
+		}
+		for _, arg := range n.Args {
+			if n.Op == program.ComparePositions && arg.Op == program.Input && dispatch.OrderedType(arg.Type) != nil {
+				compared = append(compared, arg.Detail.(int))
+			}
+		}
+	})
+	t = Traits{Lines: f.Lines, Needs: slices.Sorted(maps.Keys(inputs)), Holds: "the groups"}
+	p.Inputs, f.passes = make(map[int]int, len(inputs)), nil
+	for place, number := range t.Needs {
+		p.Inputs[number] = place
+	}
+	for _, n := range p.Columns {
+		const madeText = 16 // most are numbers or dates, written out
+		switch n.Op {
+		case program.Input:
+			f.passes = append(f.passes, p.Inputs[n.Detail.(int)])
+		case program.Constant:
+			t.MadeBytes += bytesPerValue(n.Detail.(arrow.Array).Data())
+		default:
+			t.MadeBytes += float64(bytesOfType(n.Type, madeText))
+		}
+	}
+	t.Parallel = p.Aggregates || len(p.Filters) > 0 || len(f.passes) < len(p.Columns)
+	if t.WorthUpload = t.Parallel; len(compared) > 0 {
+		t.NewAdapter = func(s *StepRun) (Adapter, error) { return withOneOrder(s, compared) }
+	}
+	return t, inputs
+}
+
+func (f *Fused) lacksOnGPU(fields []arrow.Field) string {
+	if i := slices.IndexFunc(fields, func(f arrow.Field) bool { return device.CheckType(f.Type) != nil }); i >= 0 {
+		return "columns of " + fields[i].Type.String()
+	}
+	return dispatch.LacksOnGPU(f.Program)
+}
+
+// FitToGPU moves as many leading filters as a GPU has to the head, so that fewer rows come down.
+func (f *Fused) FitToGPU(s *Step, _ bool) (string, *Step) {
+	lacks := f.lacksOnGPU(slices.Concat(picked(s.In, s.Needs), s.Carried()))
+	if lacks == "" {
+		return "", nil
+	}
+	head, filters := Fused{Program: new(program.Program)}, f.Program.Filters
+	for _, n := range filters {
+		if head.Program.Filters = filters[:len(head.Lines)+1]; head.lacksOnGPU(picked(s.In, s.Needs)) != "" {
+			break
+		}
+		head.Lines = append(head.Lines, "filter "+n.Text.String())
+	}
+	moved := len(head.Lines)
+	if moved == 0 {
+		return lacks, nil
+	}
+	for line, filtersSoFar := range slices.Backward(f.FiltersAfter) {
+		if filtersSoFar > 0 && filtersSoFar <= moved {
+			f.Lines = slices.Delete(f.Lines, line, line+1)
+		}
+	}
+	head.Program.Filters, f.Program.Filters = filters[:moved], filters[moved:]
+	traits, inputs := f.inspect()
+	for _, number := range traits.Needs {
+		head.Program.Columns = append(head.Program.Columns, inputs[number])
+	}
+	s.Traits = traits
+	traits, _ = head.inspect()
+	return lacks, &Step{Stage: head.Stage(), In: s.In, Out: s.In, Gives: s.Needs, Traits: traits}
+}
