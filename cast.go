@@ -6,6 +6,8 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/volley/volley/dispatch"
+	"github.com/volley/volley/internal/cast"
+	"github.com/volley/volley/internal/ops/convert"
 )
 
 // CastOption loosens a [Cast].
@@ -28,8 +30,8 @@ func NullOnError() CastOption {
 // overflow. A number becomes a boolean by != 0. Text is parsed whole, with times
 // in ISO 8601. docs/casts.md has every rule.
 func Cast(ctx context.Context, col Column, to arrow.DataType, opts ...CastOption) (Column, error) {
-	return dispatch.Cast(ctx, col, to, apply(opts))
+	return as[Column](dispatch.Call(ctx, convert.Cast, convert.Settings(append(make([]any, 0, 4), col), to, apply(opts))...))
 }
 
 // CanCast reports whether [Cast] accepts a pair of types. It may still refuse a value.
-func CanCast(from, to arrow.DataType) bool { return dispatch.CanCast(from, to) }
+func CanCast(from, to arrow.DataType) bool { return cast.CanCast(from, to) }

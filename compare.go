@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/volley/volley/dispatch"
+	"github.com/volley/volley/internal/ops/compare"
 )
 
 // Equal returns left == right for each row, or null where either is null.
@@ -15,38 +16,38 @@ import (
 // to float32. NaN is unequal to everything, and -0 equals 0. A value of a named Go
 // type counts as one of its underlying type.
 func Equal(ctx context.Context, left, right any) (Column, error) {
-	return dispatch.Compare(ctx, dispatch.Equal, left, right)
+	return as[Column](dispatch.Call(ctx, compare.Equal, left, right))
 }
 
 // NotEqual returns left != right, by the rules of [Equal].
 func NotEqual(ctx context.Context, left, right any) (Column, error) {
-	return dispatch.Compare(ctx, dispatch.NotEqual, left, right)
+	return as[Column](dispatch.Call(ctx, compare.NotEqual, left, right))
 }
 
 // Less returns left < right, by the rules of [Equal]. An ordered dictionary compares
 // by position, here and in the other three comparisons of order.
 func Less(ctx context.Context, left, right any) (Column, error) {
-	return dispatch.Compare(ctx, dispatch.Less, left, right)
+	return as[Column](dispatch.Call(ctx, compare.Less, left, right))
 }
 
 // LessEqual returns left <= right, by the rules of [Equal].
 func LessEqual(ctx context.Context, left, right any) (Column, error) {
-	return dispatch.Compare(ctx, dispatch.LessEqual, left, right)
+	return as[Column](dispatch.Call(ctx, compare.LessEqual, left, right))
 }
 
 // Greater returns left > right, by the rules of [Equal].
 func Greater(ctx context.Context, left, right any) (Column, error) {
-	return dispatch.Compare(ctx, dispatch.Greater, left, right)
+	return as[Column](dispatch.Call(ctx, compare.Greater, left, right))
 }
 
 // GreaterEqual returns left >= right, by the rules of [Equal].
 func GreaterEqual(ctx context.Context, left, right any) (Column, error) {
-	return dispatch.Compare(ctx, dispatch.GreaterEqual, left, right)
+	return as[Column](dispatch.Call(ctx, compare.GreaterEqual, left, right))
 }
 
 // IsIn returns whether each row equals any of the values, by the rules of [Equal];
 // a null row gives null. Each value is an operand as for Equal, or a slice of
 // those. A column stands for all its valid rows.
 func IsIn(ctx context.Context, col Column, values ...any) (Column, error) {
-	return dispatch.IsIn(ctx, col, values...)
+	return as[Column](dispatch.Call(ctx, compare.IsIn, append([]any{col}, values...)...))
 }

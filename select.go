@@ -7,6 +7,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/volley/volley/dispatch"
+	"github.com/volley/volley/internal/ops/rows"
 )
 
 // FilterOption changes what [Filter] keeps.
@@ -20,20 +21,23 @@ func KeepNulls() FilterOption {
 // Filter returns the rows of data where the boolean mask is true, in order, as
 // the same kind of data. A null in the mask drops its row.
 func Filter[T Data](ctx context.Context, data T, mask Column, opts ...FilterOption) (T, error) {
-	return as[T](dispatch.Filter(ctx, data, mask, apply(opts)))
+	if apply(opts).KeepNulls {
+		return as[T](dispatch.Call(ctx, rows.Filter, data, mask, rows.KeepNulls))
+	}
+	return as[T](dispatch.Call(ctx, rows.Filter, data, mask))
 }
 
 // Take returns the rows of data at the integer indices, as the same kind of data.
 // A null index gives a null row. A negative or too large one is arrow.ErrIndex.
 func Take[T Data](ctx context.Context, data T, indices Column) (T, error) {
-	return as[T](dispatch.Take(ctx, data, indices))
+	return as[T](dispatch.Call(ctx, rows.Take, data, indices))
 }
 
 // as fails for a caller's own type that wraps an Arrow one: Volley cannot make those.
-func as[T Data](result Data, err error) (T, error) {
+func as[T any](result any, err error) (T, error) {
 	typed, ok := result.(T)
 	if err == nil && !ok {
-		result.Release()
+		result.(Data).Release()
 		err = fmt.Errorf("volley: %w: the result is a %T, not a %T", arrow.ErrType, result, typed)
 	}
 	return typed, err

@@ -10,6 +10,7 @@ import (
 
 	"github.com/volley/volley/gpu"
 	"github.com/volley/volley/internal/device"
+	"github.com/volley/volley/internal/isa"
 )
 
 // Backend names a set of kernels. The zero value is the default: the one in the
@@ -25,27 +26,16 @@ const (
 	CUDA   Backend = "cuda"
 )
 
-// A tier is a backend's place in the backends table.
-type tier uint8
-
-const (
-	tierGo tier = iota
-	tierNEON
-	tierAVX2
-	tierAVX512
-	tierCUDA
-	tierCount
-)
-
 type backend struct {
 	name       Backend
-	base       tier   // serves the kernels that this backend has no version of
 	masksTails bool   // its loops take any number of rows, not only whole blocks
 	missing    string // why it cannot run here, or empty
 
 	// probe replaces missing for a GPU, whose driver is not opened until it is asked for.
 	probe func() string
 }
+
+func init() { registerAssembly() }
 
 func (b *backend) whyMissing() string {
 	if b.probe != nil {
@@ -65,12 +55,12 @@ const notBuilt = "not part of this build"
 
 // backends lists the CPU backends, slowest first, and then the GPU. The table file of each
 // architecture registers its kernels and says whether the machine can run them.
-var backends = [tierCount]backend{
-	tierGo:     {name: Go},
-	tierNEON:   {name: NEON, missing: notBuilt},
-	tierAVX2:   {name: AVX2, missing: notBuilt},
-	tierAVX512: {name: AVX512, base: tierAVX2, masksTails: true, missing: notBuilt},
-	tierCUDA:   {name: CUDA, probe: probeGPU},
+var backends = [isa.SetCount]backend{
+	isa.Portable: {name: Go},
+	isa.NEON:     {name: NEON, missing: notBuilt},
+	isa.AVX2:     {name: AVX2, missing: notBuilt},
+	isa.AVX512:   {name: AVX512, masksTails: true, missing: notBuilt},
+	isa.CUDA:     {name: CUDA, probe: probeGPU},
 }
 
 // BackendStatus says whether a backend can run here.
@@ -92,7 +82,7 @@ func Statuses() []BackendStatus {
 func Backends() []Backend { return available(backends[:]) }
 
 // CPUBackends returns those that this CPU can run, slowest first. It opens no GPU driver.
-func CPUBackends() []Backend { return available(backends[:tierCUDA]) }
+func CPUBackends() []Backend { return available(backends[:isa.CUDA]) }
 
 func available(among []backend) (names []Backend) {
 	for _, b := range among {
@@ -106,21 +96,21 @@ func available(among []backend) (names []Backend) {
 // Resolve returns the backend that serves calls made with b, or an error that
 // lists the available ones.
 func (b Backend) Resolve() (Backend, error) {
-	t, err := b.tier()
+	t, err := b.set()
 	if err != nil {
 		return "", err
 	}
 	return backends[t].name, nil
 }
 
-func (b Backend) tier() (tier, error) {
+func (b Backend) set() (isa.Set, error) {
 	if b == "" {
-		return defaultTier()
+		return defaultSet()
 	}
 	return b.lookUp()
 }
 
-var defaultTier = sync.OnceValues(func() (tier, error) {
+var defaultSet = sync.OnceValues(func() (isa.Set, error) {
 	if forced := forcedByEnvironment(); forced != "" {
 		t, err := forced.lookUp()
 		if err != nil {
@@ -131,8 +121,8 @@ var defaultTier = sync.OnceValues(func() (tier, error) {
 	return fastestCPU(), nil
 })
 
-func fastestCPU() tier {
-	fastest := tierCUDA - 1
+func fastestCPU() isa.Set {
+	fastest := isa.CUDA - 1
 	for backends[fastest].missing != "" {
 		fastest--
 	}
@@ -141,12 +131,12 @@ func fastestCPU() tier {
 
 var forcedByEnvironment = sync.OnceValue(func() Backend { return Backend(os.Getenv("VOLLEY_BACKEND")) })
 
-func (b Backend) lookUp() (tier, error) {
+func (b Backend) lookUp() (isa.Set, error) {
 	reason := "unknown name"
 	for t := range backends {
 		if backends[t].name == b {
 			if reason = backends[t].whyMissing(); reason == "" {
-				return tier(t), nil
+				return isa.Set(t), nil
 			}
 		}
 	}

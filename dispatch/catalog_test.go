@@ -8,43 +8,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/volley/volley/internal/isa"
 	"github.com/volley/volley/internal/sample"
-	"github.com/volley/volley/kernels"
 )
 
 var update = flag.Bool("update", false, "rewrite this architecture's columns of the table in docs/backends.md")
-
-// An entry is a kernel of the table, less its type.
-type entry struct {
-	name   string
-	served [tierCount]tier
-}
-
-func entryOf[F any](k *kernel[F]) entry { return entry{k.name, k.served} }
-
-// catalog lists every kernel of the table.
-func catalog() (all []entry) {
-	for kind := range kernels.KindCount {
-		k := &byKind[kind]
-		all = append(all, entryOf(&k.sumInts), entryOf(&k.sumFloats), entryOf(&k.min), entryOf(&k.max),
-			entryOf(&k.equal), entryOf(&k.greater), entryOf(&k.greaterEqual))
-		for op := range k.arithmetic {
-			all = append(all, entryOf(&k.arithmetic[op]))
-		}
-		for to := range k.cast {
-			all = append(all, entryOf(&k.cast[to][0]))
-		}
-	}
-	for i := range byWidth {
-		k := &byWidth[i]
-		all = append(all, entryOf(&k.filter), entryOf(&k.take[0]), entryOf(&k.take[1]), entryOf(&k.fill))
-	}
-	b := &bitmaps
-	all = append(all, entryOf(&copyRanges[0]), entryOf(&copyRanges[1]), entryOf(&narrow128), entryOf(&texts.checkViews), entryOf(&texts.viewKeys))
-	all = append(all, entryOf(&b.filter), entryOf(&b.take[0]), entryOf(&b.take[1]),
-		entryOf(&b.and), entryOf(&b.or), entryOf(&b.xor), entryOf(&b.andNot), entryOf(&b.shift), entryOf(&b.count))
-	return slices.DeleteFunc(all, func(e entry) bool { return e.name == "" })
-}
 
 // TestExpectedKernels holds a run to VOLLEY_EXPECT_KERNELS: a list such as
 // "filter/8@avx2,sum/int8@avx512" of what the default backend must use.
@@ -54,7 +22,7 @@ func TestExpectedKernels(t *testing.T) {
 		sample.NotApplicable(t, "VOLLEY_EXPECT_KERNELS is not set")
 	}
 	for want := range strings.SplitSeq(expected, ",") {
-		if !slices.ContainsFunc(catalog(), func(e entry) bool { return Kernel{e.name, backends[e.served[fastestCPU()]].name}.String() == want }) {
+		if !slices.ContainsFunc(isa.Slots, func(e *isa.Slot) bool { return Kernel{e.Name, backends[e.Served[fastestCPU()]].name}.String() == want }) {
 			t.Errorf("the default backend does not use %s", want)
 		}
 	}
@@ -112,18 +80,18 @@ func TestTheDocsTableIsCurrent(t *testing.T) {
 	old, after, _ := strings.Cut(rest, "\n\n")
 	cells := map[string][]string{}
 	for line := range strings.SplitSeq(old, "\n") {
-		if parts := strings.Split(strings.Trim(line, "| "), " | "); len(parts) == int(tierCUDA) {
+		if parts := strings.Split(strings.Trim(line, "| "), " | "); len(parts) == int(isa.CUDA) {
 			cells[parts[0]] = parts
 		}
 	}
 
 	var order []string
-	served := map[string][tierCount]tier{}
-	for _, e := range catalog() {
-		if known, ok := served[rowOf(e.name)]; !ok {
-			order, served[rowOf(e.name)] = append(order, rowOf(e.name)), e.served
-		} else if known != e.served {
-			t.Errorf("%s is served unlike the rest of %q: give it a row in rowOf", e.name, rowOf(e.name))
+	served := map[string][isa.SetCount]isa.Set{}
+	for _, e := range isa.Slots {
+		if known, ok := served[rowOf(e.Name)]; !ok {
+			order, served[rowOf(e.Name)] = append(order, rowOf(e.Name)), e.Served
+		} else if known != e.Served {
+			t.Errorf("%s is served unlike the rest of %q: give it a row in rowOf", e.Name, rowOf(e.Name))
 		}
 	}
 	slices.SortStableFunc(order, func(a, b string) int { return strings.Compare(strings.Split(a, ",")[0], strings.Split(b, ",")[0]) })
@@ -134,12 +102,12 @@ func TestTheDocsTableIsCurrent(t *testing.T) {
 		if line == nil {
 			line = []string{row, "?", "?", "?"}
 		}
-		for column := tierGo + 1; column < tierCUDA; column++ {
+		for column := isa.Portable + 1; column < isa.CUDA; column++ {
 			if backends[column].missing != notBuilt && hasEveryExtension() {
 				line[column] = string(backends[served[row][column]].name)
 			}
 		}
-		if !*update && line[tierNEON] == "go" && line[tierAVX2] == "avx2" {
+		if !*update && line[isa.NEON] == "go" && line[isa.AVX2] == "avx2" {
 			t.Errorf("NEON lacks %s, which AVX2 has", row)
 		}
 		fmt.Fprintf(&table, "| %s |\n", strings.Join(line, " | "))
@@ -158,6 +126,6 @@ func TestTheDocsTableIsCurrent(t *testing.T) {
 
 // hasEveryExtension is false on a CPU that leaves some kernel of its backends unregistered.
 func hasEveryExtension() bool {
-	return backends[tierAVX2].missing == notBuilt ||
-		byWidth[0].filter.served[tierAVX512] == tierAVX512 && bitmaps.count.served[tierAVX512] == tierAVX512 && bitmaps.filter.served[tierAVX2] == tierAVX2
+	return backends[isa.AVX2].missing == notBuilt ||
+		isa.ByWidth[0].Filter.Served[isa.AVX512] == isa.AVX512 && isa.Bitmaps.Count.Served[isa.AVX512] == isa.AVX512 && isa.Bitmaps.Filter.Served[isa.AVX2] == isa.AVX2
 }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 	"sync"
+
+	"github.com/volley/volley/internal/isa"
 )
 
 // Config says how calls run. The zero value is the default.
@@ -54,7 +56,7 @@ func (t *Trace) Kernels() []Kernel {
 	return slices.Clone(t.kernels)
 }
 
-func (t *Trace) record(name string, served tier) {
+func (t *Trace) record(name string, served isa.Set) {
 	used := Kernel{name, backends[served].name}
 	t.mu.Lock()
 	defer t.mu.Unlock()

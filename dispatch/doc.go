@@ -1,6 +1,5 @@
-// Package dispatch runs Volley's operations. It resolves types, nulls and
-// chunks, picks the backend, spreads large inputs over the cores and allocates
-// the results.
+// Package dispatch chooses the backend: it finds what the CPU can run, enters that assembly
+// in the table of loops, and sends each call to the CPU or a GPU.
 //
 // Programs that hold Arrow arrays call package volley, which documents each
 // operation. Engines that own their buffers call the slice-level functions here:

@@ -6,8 +6,11 @@ import (
 	"math"
 	"testing"
 
+	"github.com/volley/volley/internal/exec"
 	"github.com/volley/volley/internal/guard"
+	"github.com/volley/volley/internal/isa"
 	"github.com/volley/volley/internal/sample"
+	"github.com/volley/volley/internal/types"
 	"github.com/volley/volley/internal/view"
 	"github.com/volley/volley/kernels"
 )
@@ -65,8 +68,8 @@ func (tr *trial) same(what string, got, want any) {
 func (tr *trial) sameValues(kind kernels.Kind, got, want []byte, rows int) {
 	tr.Helper()
 	for row := range rows {
-		a, b := byKind[kind].load(got, row), byKind[kind].load(want, row)
-		if x, y := byKind[kind].number(a), byKind[kind].number(b); a != b && (!x.isNaN() || !y.isNaN()) {
+		a, b := types.LoadBits(kind, got, row), types.LoadBits(kind, want, row)
+		if x, y := types.NumberOf(kind, a), types.NumberOf(kind, b); a != b && (!x.IsNaN() || !y.IsNaN()) {
 			tr.Fatalf("%d rows: row %d is %s, but the portable twin's is %s", tr.rows, row, x, y)
 		}
 	}
@@ -80,12 +83,12 @@ func (tr *trial) sameBytes(got, want []byte) {
 }
 
 // conform runs check on each version of k but the portable one.
-func conform[F any](t *testing.T, k *kernel[F], check func(tr *trial, fast, twin F)) {
-	for owner := tierGo + 1; owner < tierCUDA; owner++ {
-		if k.served[owner] != owner {
+func conform[F any](t *testing.T, k *isa.Loop[F], check func(tr *trial, fast, twin F)) {
+	for owner := isa.Portable + 1; owner < isa.CUDA; owner++ {
+		if k.Served[owner] != owner {
 			continue
 		}
-		t.Run(Kernel{k.name, backends[owner].name}.String(), func(t *testing.T) {
+		t.Run(Kernel{k.Name, backends[owner].name}.String(), func(t *testing.T) {
 			if missing := backends[owner].missing; missing != "" {
 				sample.Lacks(t, string(backends[owner].name), missing)
 			}
@@ -95,7 +98,7 @@ func conform[F any](t *testing.T, k *kernel[F], check func(tr *trial, fast, twin
 				if testing.Short() || round > mostRows {
 					tr.rows = source.Rows(mostRows)
 				}
-				check(tr, k.run[owner], k.portable())
+				check(tr, k.Versions[owner], k.Portable())
 				for _, input := range tr.inputs {
 					if !bytes.Equal(input[0], input[1]) {
 						t.Fatalf("%d rows: an input was changed", tr.rows)
@@ -109,7 +112,7 @@ func conform[F any](t *testing.T, k *kernel[F], check func(tr *trial, fast, twin
 
 func TestSumKernels(t *testing.T) {
 	for kind := range kernels.KindCount {
-		conform(t, &byKind[kind].sumInts, func(tr *trial, fast, twin sumIntsFunc) {
+		conform(t, &isa.ByKind[kind].SumInts, func(tr *trial, fast, twin isa.SumIntsFunc) {
 			values := tr.Values(kind, tr.rows)
 			if tr.rows%50 == 3 { // the longest input, all of one extreme, strains the narrow lanes
 				tr.rows = kernels.MaxSumRows
@@ -119,7 +122,7 @@ func TestSumKernels(t *testing.T) {
 			values, valid := tr.input(values), tr.validity()
 			tr.same("the sum", fast(values, valid), twin(values, valid))
 		})
-		conform(t, &byKind[kind].sumFloats, func(tr *trial, fast, twin sumFloatsFunc) {
+		conform(t, &isa.ByKind[kind].SumFloats, func(tr *trial, fast, twin isa.SumFloatsFunc) {
 			var got, want kernels.Lanes
 			for range 2 {
 				values, valid := tr.input(tr.Values(kind, tr.rows)), tr.validity()
@@ -127,7 +130,7 @@ func TestSumKernels(t *testing.T) {
 				twin(&want, values, valid)
 			}
 			for lane := range got {
-				tr.same("a lane", floatNumber(got[lane]).String(), floatNumber(want[lane]).String())
+				tr.same("a lane", types.FloatNumber(got[lane]).String(), types.FloatNumber(want[lane]).String())
 			}
 		})
 	}
@@ -135,22 +138,22 @@ func TestSumKernels(t *testing.T) {
 
 func TestExtremeKernels(t *testing.T) {
 	for kind := range kernels.KindCount {
-		k := &byKind[kind]
-		check := func(tr *trial, fast, twin extremeFunc) {
+		k := &isa.ByKind[kind]
+		check := func(tr *trial, fast, twin isa.MinMaxFunc) {
 			values, valid := tr.input(tr.Values(kind, tr.rows)), tr.validity()
-			if row := k.firstNumber(values, valid); row >= 0 {
-				start := k.load(values, row)
-				tr.same("the result", k.number(fast(start, values, valid)), k.number(twin(start, values, valid)))
+			if row := k.FirstNumber(values, valid); row >= 0 {
+				start := types.LoadBits(kind, values, row)
+				tr.same("the result", types.NumberOf(kind, fast(start, values, valid)), types.NumberOf(kind, twin(start, values, valid)))
 			}
 		}
-		conform(t, &k.min, check)
-		conform(t, &k.max, check)
+		conform(t, &k.Min, check)
+		conform(t, &k.Max, check)
 	}
 }
 
 func TestCompareKernels(t *testing.T) {
 	for kind := range kernels.KindCount {
-		check := func(tr *trial, fast, twin compareFunc) {
+		check := func(tr *trial, fast, twin isa.CompareFunc) {
 			a, b := tr.operand(kind), tr.operand(kind)
 			if len(a) == len(b) { // make many rows equal, and many differ in one byte only
 				near := bytes.Clone(a)
@@ -166,16 +169,16 @@ func TestCompareKernels(t *testing.T) {
 			twin(want, a, b, tr.rows)
 			tr.sameBytes(got, want)
 		}
-		conform(t, &byKind[kind].equal, check)
-		conform(t, &byKind[kind].greater, check)
-		conform(t, &byKind[kind].greaterEqual, check)
+		conform(t, &isa.ByKind[kind].Equal, check)
+		conform(t, &isa.ByKind[kind].Greater, check)
+		conform(t, &isa.ByKind[kind].GreaterEqual, check)
 	}
 }
 
 func TestArithmeticKernels(t *testing.T) {
 	for kind := range kernels.KindCount {
-		for op := range operatorCount {
-			conform(t, &byKind[kind].arithmetic[op], func(tr *trial, fast, twin arithmeticFunc) {
+		for op := range types.OperatorCount {
+			conform(t, &isa.ByKind[kind].Arithmetic[op], func(tr *trial, fast, twin isa.ArithmeticFunc) {
 				for range 4 {
 					a, b := tr.operand(kind), tr.operand(kind)
 					got, want := tr.output(tr.rows * kind.Size())
@@ -192,7 +195,7 @@ func TestCastKernels(t *testing.T) {
 	for from := range kernels.KindCount {
 		for to := range kernels.KindCount {
 			for round := range 2 {
-				conform(t, &byKind[from].cast[to][round], func(tr *trial, fast, twin castFunc) {
+				conform(t, &isa.ByKind[from].Cast[to][round], func(tr *trial, fast, twin isa.CastFunc) {
 					// One hard value among easy ones shows whether each check works by itself.
 					easy := make([]byte, tr.rows*from.Size())
 					if tr.rows > 0 {
@@ -231,24 +234,24 @@ func (tr *trial) indices(size, limit int) []byte {
 }
 
 func TestMoveKernels(t *testing.T) {
-	for log2 := range byWidth {
-		k, width := &byWidth[log2], 1<<log2
-		conform(t, &k.fill, func(tr *trial, fast, twin fillFunc) {
-			src, valid, fill := tr.operand(kernels.Uint8+kernels.Kind(log2)), tr.input(tr.Bits(tr.rows)), cell(tr.Uint64())
+	for log2 := range isa.ByWidth {
+		k, width := &isa.ByWidth[log2], 1<<log2
+		conform(t, &k.Fill, func(tr *trial, fast, twin isa.FillFunc) {
+			src, valid, fill := tr.operand(kernels.Uint8+kernels.Kind(log2)), tr.input(tr.Bits(tr.rows)), types.ScalarBits(tr.Uint64())
 			got, want := tr.output(tr.rows * width)
 			fast(got, src, valid, fill)
 			twin(want, src, valid, fill)
 			tr.sameBytes(got, want)
 		})
-		conform(t, &k.filter, func(tr *trial, fast, twin filterFunc) {
+		conform(t, &k.Filter, func(tr *trial, fast, twin isa.FilterFunc) {
 			tr.rows *= 1 + tr.IntN(8) // a sparse mask reaches the fast walk only in a long input
 			src, mask := tr.input(tr.Junk(tr.rows*width)), tr.input(tr.Bits(tr.rows))
-			got, want := tr.output(new(call).countBits(Bitmap{Bytes: mask}, tr.rows) * width)
+			got, want := tr.output(new(exec.Context).CountBits(Bitmap{Bytes: mask}, tr.rows) * width)
 			tr.same("the number kept", fast(got, src, mask), twin(want, src, mask))
 			tr.sameBytes(got, want)
 		})
 		for slot, size := range [...]int{4, 8} {
-			conform(t, &k.take[slot], func(tr *trial, fast, twin takeFunc) {
+			conform(t, &k.Take[slot], func(tr *trial, fast, twin isa.TakeFunc) {
 				limit := sample.Pick(tr.Source, 0, 1, 2, 17, 32, 33, 100, 1000)
 				src, indices := tr.input(tr.Junk(limit*width)), tr.indices(size, limit)
 				if tr.rows > 0 && tr.IntN(2) == 0 {
@@ -266,11 +269,11 @@ func TestMoveKernels(t *testing.T) {
 }
 
 func TestRangeKernels(t *testing.T) {
-	conform(t, &copyRanges[0], checkCopyRanges[int32])
-	conform(t, &copyRanges[1], checkCopyRanges[int64])
+	conform(t, &isa.CopyRanges[0], checkCopyRanges[int32])
+	conform(t, &isa.CopyRanges[1], checkCopyRanges[int64])
 }
 
-func checkCopyRanges[O kernels.Offset](tr *trial, fast, twin copyRangesFunc) {
+func checkCopyRanges[O kernels.Offset](tr *trial, fast, twin isa.CopyRangesFunc) {
 	src, at := tr.input(tr.Junk(tr.IntN(3000))), tr.IntN(40)
 	starts, ends, size := make([]O, tr.rows), make([]O, tr.rows), at
 	for i := range starts {
@@ -287,8 +290,8 @@ func checkCopyRanges[O kernels.Offset](tr *trial, fast, twin copyRangesFunc) {
 }
 
 func TestBitmapKernels(t *testing.T) {
-	for _, k := range []*kernel[bitwiseFunc]{&bitmaps.and, &bitmaps.or, &bitmaps.xor, &bitmaps.andNot} {
-		conform(t, k, func(tr *trial, fast, twin bitwiseFunc) {
+	for _, k := range []*isa.Loop[isa.BitwiseFunc]{&isa.Bitmaps.And, &isa.Bitmaps.Or, &isa.Bitmaps.Xor, &isa.Bitmaps.AndNot} {
+		conform(t, k, func(tr *trial, fast, twin isa.BitwiseFunc) {
 			a, b := tr.input(tr.Junk(tr.rows)), tr.input(tr.Junk(tr.rows))
 			got, want := tr.output(tr.rows)
 			twin(want, a, b)
@@ -299,28 +302,28 @@ func TestBitmapKernels(t *testing.T) {
 			tr.sameBytes(got, want)
 		})
 	}
-	conform(t, &bitmaps.shift, func(tr *trial, fast, twin shiftFunc) {
+	conform(t, &isa.Bitmaps.Shift, func(tr *trial, fast, twin isa.ShiftFunc) {
 		src, by := tr.input(tr.Junk(tr.rows+tr.IntN(2))), 1+tr.IntN(7)
 		got, want := tr.output(tr.rows)
 		fast(got, src, by)
 		twin(want, src, by)
 		tr.sameBytes(got, want)
 	})
-	conform(t, &bitmaps.count, func(tr *trial, fast, twin countFunc) {
+	conform(t, &isa.Bitmaps.Count, func(tr *trial, fast, twin isa.CountFunc) {
 		if tr.rows%50 == 3 {
-			tr.rows = pieceBytes
+			tr.rows = exec.SpanBytes
 		}
 		bitmap := tr.input(tr.Bits(8 * tr.rows))
 		tr.same("the count", fast(bitmap), twin(bitmap))
 	})
-	conform(t, &bitmaps.filter, func(tr *trial, fast, twin filterBitsFunc) {
+	conform(t, &isa.Bitmaps.Filter, func(tr *trial, fast, twin isa.FilterBitsFunc) {
 		src, mask, at := tr.input(tr.Bits(tr.rows)), tr.input(tr.Bits(tr.rows)), tr.IntN(130)
-		got, want := tr.output((at+new(call).countBits(Bitmap{Bytes: mask}, tr.rows))/64*8 + 8)
+		got, want := tr.output((at+new(exec.Context).CountBits(Bitmap{Bytes: mask}, tr.rows))/64*8 + 8)
 		tr.same("the number of bits", fast(got, at, src, mask, tr.rows), twin(want, at, src, mask, tr.rows))
 		tr.sameBytes(got, want)
 	})
 	for slot, size := range [...]int{4, 8} {
-		conform(t, &bitmaps.take[slot], func(tr *trial, fast, twin takeBitsFunc) {
+		conform(t, &isa.Bitmaps.Take[slot], func(tr *trial, fast, twin isa.TakeBitsFunc) {
 			offset, limit := tr.IntN(70), 1+tr.IntN(300)
 			src, indices := tr.input(tr.Junk(kernels.BitmapBytes(offset+limit))), tr.input(tr.indices(size, limit))
 			got, want := tr.output(kernels.BitmapBytes(tr.rows))
@@ -332,7 +335,7 @@ func TestBitmapKernels(t *testing.T) {
 }
 
 func TestKernelsOnWideValues(t *testing.T) {
-	conform(t, &narrow128, func(tr *trial, fast, twin func([]int64, [][2]uint64) bool) {
+	conform(t, &isa.Narrow128, func(tr *trial, fast, twin func([]int64, [][2]uint64) bool) {
 		wide := make([][2]uint64, tr.rows)
 		if kernels.Extend(wide, view.As[int64](tr.Values(kernels.Int64, tr.rows))); tr.rows > 0 && tr.IntN(2) == 0 {
 			wide[tr.IntN(tr.rows)][tr.IntN(2)] ^= 1 << sample.Pick(tr.Source, 0, 63, tr.IntN(64))
@@ -344,19 +347,19 @@ func TestKernelsOnWideValues(t *testing.T) {
 			tr.sameBytes(got, want)
 		}
 	})
-	conform(t, &texts.viewKeys, func(tr *trial, fast, twin func([]uint64, []kernels.View, kernels.Keying)) {
-		views := view.As[kernels.View](tr.Junk(viewBytes * tr.rows))
+	conform(t, &isa.Strings.ViewKeys, func(tr *trial, fast, twin func([]uint64, []kernels.View, kernels.Keying)) {
+		views := view.As[kernels.View](tr.Junk(exec.ViewBytes * tr.rows))
 		for i := range views {
 			views[i].Length >>= sample.Pick(tr.Source, 1, 24, 29, 29)
 		}
-		views, k := view.As[kernels.View](tr.input(view.Bytes(views))), sample.Pick(tr.Source, kernels.OrderKeying, kernels.EqualityKeying)(viewPrefix)
+		views, k := view.As[kernels.View](tr.input(view.Bytes(views))), sample.Pick(tr.Source, kernels.OrderKeying, kernels.EqualityKeying)(exec.ViewPrefix)
 		got, want := tr.output(8 * tr.rows)
 		fast(view.As[uint64](got), views, k)
 		twin(view.As[uint64](want), views, k)
 		tr.sameBytes(got, want)
 	})
-	conform(t, &texts.checkViews, func(tr *trial, fast, twin func([]kernels.View, []uint32) int) {
-		sizes, views := make([]uint32, sample.Pick(tr.Source, kernels.MinSizes, 33, 200)), view.As[kernels.View](tr.Junk(viewBytes*tr.rows))
+	conform(t, &isa.Strings.CheckViews, func(tr *trial, fast, twin func([]kernels.View, []uint32) int) {
+		sizes, views := make([]uint32, sample.Pick(tr.Source, kernels.MinSizes, 33, 200)), view.As[kernels.View](tr.Junk(exec.ViewBytes*tr.rows))
 		for i := range sizes {
 			sizes[i] = uint32(100 + tr.IntN(100))
 		}
@@ -369,12 +372,12 @@ func TestKernelsOnWideValues(t *testing.T) {
 				v.Offset = sizes[v.Buffer] - v.Length // it only just fits
 			}
 		}
-		if onHandBack = func() { tr.Error("it stopped at a view that is in range") }; tr.rows > 0 && tr.IntN(3) > 0 {
+		if isa.OnHandBack = func() { tr.Error("it stopped at a view that is in range") }; tr.rows > 0 && tr.IntN(3) > 0 {
 			v := &views[tr.IntN(tr.rows)]
 			*sample.Pick(tr.Source, &v.Length, &v.Buffer, &v.Offset) += sample.Pick[uint32](tr.Source, 1, 32, 200, 1<<31, math.MaxUint32-200)
-			onHandBack = nil
+			isa.OnHandBack = nil
 		}
-		defer func() { onHandBack = nil }()
+		defer func() { isa.OnHandBack = nil }()
 		views, sizes = view.As[kernels.View](tr.input(view.Bytes(views))), view.As[uint32](tr.input(view.Bytes(sizes)))
 		tr.same("the rows in range", fast(views, sizes), twin(views, sizes))
 	})
@@ -390,40 +393,40 @@ func TestOrdinaryValuesStayInAssembly(t *testing.T) {
 			if negative && row%2 == 1 {
 				v = -v
 			}
-			values = binary.NativeEndian.AppendUint64(values, uint64(byKind[kind].nearest(floatNumber(v))))[:len(values)+kind.Size()]
+			values = binary.NativeEndian.AppendUint64(values, uint64(types.Nearest(kind, types.FloatNumber(v))))[:len(values)+kind.Size()]
 		}
 		return values
 	}
 	hasNegatives := func(kind kernels.Kind) bool { return kind.IsSigned() || kind.IsFloat() }
-	defer func() { onHandBack = nil }()
-	for owner := tierGo + 1; owner < tierCUDA; owner++ {
+	defer func() { isa.OnHandBack = nil }()
+	for owner := isa.Portable + 1; owner < isa.CUDA; owner++ {
 		if b := backends[owner]; b.missing != "" {
 			t.Run(string(b.name), func(t *testing.T) { sample.Lacks(t, string(b.name), b.missing) })
 			continue
 		}
 		dst := make([]byte, 8*rows)
 		finishes := func(name string, loop func() int) {
-			onHandBack = func() { t.Errorf("%s@%s stopped", name, backends[owner].name) }
+			isa.OnHandBack = func() { t.Errorf("%s@%s stopped", name, backends[owner].name) }
 			if done := loop(); done != rows {
 				t.Errorf("%s@%s finished %d rows", name, backends[owner].name, done)
 			}
 		}
 		for from := range kernels.KindCount {
 			values := ordinary(from, hasNegatives(from), 0)
-			for _, k := range byKind[from].arithmetic {
-				finishes(k.name, func() int { return k.run[owner](dst[:len(values)], values, values) })
+			for _, k := range isa.ByKind[from].Arithmetic {
+				finishes(k.Name, func() int { return k.Versions[owner](dst[:len(values)], values, values) })
 			}
 			for to := range kernels.KindCount {
-				for round, k := range byKind[from].cast[to] {
+				for round, k := range isa.ByKind[from].Cast[to] {
 					values := ordinary(from, hasNegatives(from) && hasNegatives(to), 0.5*float64(round))
-					finishes(k.name, func() int { return k.run[owner](dst, values, rows) })
+					finishes(k.Name, func() int { return k.Versions[owner](dst, values, rows) })
 				}
 			}
 		}
-		for log2 := range byWidth {
-			for slot, k := range byWidth[log2].take {
-				finishes(k.name, func() int {
-					return k.run[owner](make([]byte, rows<<log2), make([]byte, 12<<log2), ordinary(kernels.Uint32+kernels.Kind(slot), false, 0))
+		for log2 := range isa.ByWidth {
+			for slot, k := range isa.ByWidth[log2].Take {
+				finishes(k.Name, func() int {
+					return k.Versions[owner](make([]byte, rows<<log2), make([]byte, 12<<log2), ordinary(kernels.Uint32+kernels.Kind(slot), false, 0))
 				})
 			}
 		}

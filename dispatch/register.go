@@ -3,6 +3,9 @@
 package dispatch
 
 import (
+	"github.com/volley/volley/internal/exec"
+	"github.com/volley/volley/internal/isa"
+	"github.com/volley/volley/internal/types"
 	"github.com/volley/volley/internal/view"
 	"github.com/volley/volley/kernels"
 )
@@ -11,7 +14,7 @@ import (
 // blocks of an input, and the portable twin gets the rest.
 
 // wholeBlocks returns how many of the rows the tier's loops take.
-func (t tier) wholeBlocks(rows int) int {
+func wholeBlocks(t isa.Set, rows int) int {
 	if backends[t].masksTails {
 		return rows
 	}
@@ -26,15 +29,15 @@ func from[T any](input []T, row, total int) []T { return kernels.Rows(input, row
 
 // alternate runs a checked loop over rows. Where fast stops, exact takes one
 // block: it finds the fault, or finishes what fast would not attempt.
-func (t tier) alternate(rows int, fast, exact func(start, end int) int) int {
+func alternate(t isa.Set, rows int, fast, exact func(start, end int) int) int {
 	done := 0
-	for whole := t.wholeBlocks(rows); done < rows; {
+	for whole := wholeBlocks(t, rows); done < rows; {
 		if done < whole {
 			if done += fast(done, whole); done == rows {
 				break
 			}
-			if done < whole && onHandBack != nil {
-				onHandBack()
+			if done < whole && isa.OnHandBack != nil {
+				isa.OnHandBack()
 			}
 		}
 		end := min(done+kernels.Block, rows)
@@ -45,10 +48,10 @@ func (t tier) alternate(rows int, fast, exact func(start, end int) int) int {
 	return done
 }
 
-func registerSumInts[T kernels.Integer](t tier, loop func([]T, []byte) (uint64, int64)) {
-	kernelsOf[T]().sumInts.register(t, func(bytes, valid []byte) (sum kernels.Int128) {
+func registerSumInts[T kernels.Integer](t isa.Set, loop func([]T, []byte) (uint64, int64)) {
+	isa.Of[T]().SumInts.Register(t, func(bytes, valid []byte) (sum kernels.Int128) {
 		values := view.As[T](bytes)
-		whole := t.wholeBlocks(len(values))
+		whole := wholeBlocks(t, len(values))
 		sum.Lo, sum.Hi = loop(values[:whole], valid)
 		if whole < len(values) {
 			sum = sum.Add(kernels.SumInts(values[whole:], after(valid, whole)))
@@ -57,10 +60,10 @@ func registerSumInts[T kernels.Integer](t tier, loop func([]T, []byte) (uint64, 
 	})
 }
 
-func registerSumFloats[T kernels.Float](t tier, loop func(*kernels.Lanes, []T, []byte)) {
-	kernelsOf[T]().sumFloats.register(t, func(lanes *kernels.Lanes, bytes, valid []byte) {
+func registerSumFloats[T kernels.Float](t isa.Set, loop func(*kernels.Lanes, []T, []byte)) {
+	isa.Of[T]().SumFloats.Register(t, func(lanes *kernels.Lanes, bytes, valid []byte) {
 		values := view.As[T](bytes)
-		whole := t.wholeBlocks(len(values))
+		whole := wholeBlocks(t, len(values))
 		loop(lanes, values[:whole], valid)
 		if whole < len(values) {
 			kernels.SumFloats(lanes, values[whole:], after(valid, whole))
@@ -68,22 +71,22 @@ func registerSumFloats[T kernels.Float](t tier, loop func(*kernels.Lanes, []T, [
 	})
 }
 
-func registerExtremes[T kernels.Number](t tier, least, greatest func(T, []T, []byte) T) {
-	register := func(k *kernel[extremeFunc], loop, twin func(T, []T, []byte) T) {
-		k.register(t, func(best cell, bytes, valid []byte) cell {
+func registerMinMax[T kernels.Number](t isa.Set, least, greatest func(T, []T, []byte) T) {
+	register := func(k *isa.Loop[isa.MinMaxFunc], loop, twin func(T, []T, []byte) T) {
+		k.Register(t, func(best types.ScalarBits, bytes, valid []byte) types.ScalarBits {
 			values := view.As[T](bytes)
-			whole := t.wholeBlocks(len(values))
-			return pack(twin(loop(unpack[T](best), values[:whole], valid), values[whole:], after(valid, whole)))
+			whole := wholeBlocks(t, len(values))
+			return types.Pack(twin(loop(types.Unpack[T](best), values[:whole], valid), values[whole:], after(valid, whole)))
 		})
 	}
-	register(&kernelsOf[T]().min, least, kernels.Min[T])
-	register(&kernelsOf[T]().max, greatest, kernels.Max[T])
+	register(&isa.Of[T]().Min, least, kernels.Min[T])
+	register(&isa.Of[T]().Max, greatest, kernels.Max[T])
 }
 
-func registerCompare[T kernels.Number](t tier, k *kernel[compareFunc], loop func(dst []byte, a, b []T, rows int)) {
-	twin := k.portable()
-	k.register(t, func(dst, aBytes, bBytes []byte, rows int) {
-		a, b, whole := view.As[T](aBytes), view.As[T](bBytes), t.wholeBlocks(rows)
+func registerCompare[T kernels.Number](t isa.Set, k *isa.Loop[isa.CompareFunc], loop func(dst []byte, a, b []T, rows int)) {
+	twin := k.Portable()
+	k.Register(t, func(dst, aBytes, bBytes []byte, rows int) {
+		a, b, whole := view.As[T](aBytes), view.As[T](bBytes), wholeBlocks(t, rows)
 		loop(dst, a, b, whole)
 		if whole < rows {
 			twin(dst[whole/8:], view.Bytes(from(a, whole, rows)), view.Bytes(from(b, whole, rows)), rows-whole)
@@ -92,28 +95,28 @@ func registerCompare[T kernels.Number](t tier, k *kernel[compareFunc], loop func
 }
 
 // registerIntCompares takes one equality loop for both kinds of a width.
-func registerIntCompares[S, U kernels.Integer](t tier, equal func([]byte, []U, []U, int), signed func([]byte, []S, []S, int), unsigned func([]byte, []U, []U, int)) {
-	registerCompare(t, &kernelsOf[S]().equal, equal)
-	registerCompare(t, &kernelsOf[U]().equal, equal)
-	registerCompare(t, &kernelsOf[S]().greater, signed)
-	registerCompare(t, &kernelsOf[U]().greater, unsigned)
+func registerIntCompares[S, U kernels.Integer](t isa.Set, equal func([]byte, []U, []U, int), signed func([]byte, []S, []S, int), unsigned func([]byte, []U, []U, int)) {
+	registerCompare(t, &isa.Of[S]().Equal, equal)
+	registerCompare(t, &isa.Of[U]().Equal, equal)
+	registerCompare(t, &isa.Of[S]().Greater, signed)
+	registerCompare(t, &isa.Of[U]().Greater, unsigned)
 }
 
-func registerFloatCompares[T kernels.Float](t tier, equal, greater, greaterEqual func([]byte, []T, []T, int)) {
-	registerCompare(t, &kernelsOf[T]().equal, equal)
-	registerCompare(t, &kernelsOf[T]().greater, greater)
-	registerCompare(t, &kernelsOf[T]().greaterEqual, greaterEqual)
+func registerFloatCompares[T kernels.Float](t isa.Set, equal, greater, greaterEqual func([]byte, []T, []T, int)) {
+	registerCompare(t, &isa.Of[T]().Equal, equal)
+	registerCompare(t, &isa.Of[T]().Greater, greater)
+	registerCompare(t, &isa.Of[T]().GreaterEqual, greaterEqual)
 }
 
 // registerArithmetic takes a loop for each of the first Operators.
-func registerArithmetic[T kernels.Number](t tier, loops ...func(dst, a, b []T) int) {
+func registerArithmetic[T kernels.Number](t isa.Set, loops ...func(dst, a, b []T) int) {
 	for op, loop := range loops {
-		k := &kernelsOf[T]().arithmetic[op]
-		twin := k.portable()
-		k.register(t, func(dstBytes, aBytes, bBytes []byte) int {
+		k := &isa.Of[T]().Arithmetic[op]
+		twin := k.Portable()
+		k.Register(t, func(dstBytes, aBytes, bBytes []byte) int {
 			dst, a, b := view.As[T](dstBytes), view.As[T](aBytes), view.As[T](bBytes)
 			rows := len(dst)
-			return t.alternate(rows, func(start, end int) int {
+			return alternate(t, rows, func(start, end int) int {
 				return loop(dst[start:end], from(a, start, rows), from(b, start, rows))
 			}, func(start, end int) int {
 				return twin(view.Bytes(dst[start:end]), view.Bytes(from(a, start, rows)), view.Bytes(from(b, start, rows)))
@@ -123,43 +126,43 @@ func registerArithmetic[T kernels.Number](t tier, loops ...func(dst, a, b []T) i
 }
 
 // registerCasts asks loopFor about every pair of kinds; it may answer nil.
-func registerCasts(t tier, loopFor func(from, to kernels.Kind, round bool) func(dst, src []byte, rows int) int) {
+func registerCasts(t isa.Set, loopFor func(from, to kernels.Kind, round bool) func(dst, src []byte, rows int) int) {
 	for source := range kernels.KindCount {
 		for target := range kernels.KindCount {
 			for _, round := range [...]bool{false, true} {
 				if loop := loopFor(source, target, round); loop != nil {
-					registerCast(t, &byKind[source].cast[target][bitOf(round)], source.Size(), target.Size(), loop)
+					registerCast(t, &isa.ByKind[source].Cast[target][types.BitOf(round)], source.Size(), target.Size(), loop)
 				}
 			}
 		}
 	}
 }
 
-func registerCast(t tier, k *kernel[castFunc], srcSize, dstSize int, loop castFunc) {
-	twin := k.portable()
-	k.register(t, func(dst, src []byte, rows int) int {
+func registerCast(t isa.Set, k *isa.Loop[isa.CastFunc], srcSize, dstSize int, loop isa.CastFunc) {
+	twin := k.Portable()
+	k.Register(t, func(dst, src []byte, rows int) int {
 		dst, src = dst[:rows*dstSize], src[:rows*srcSize]
-		return t.alternate(rows,
+		return alternate(t, rows,
 			func(start, end int) int { return loop(dst[start*dstSize:], src[start*srcSize:], end-start) },
 			func(start, end int) int { return twin(dst[start*dstSize:], src[start*srcSize:], end-start) })
 	})
 }
 
-func registerFill[T kernels.Integer](t tier, loop func(dst, src []T, valid []byte, fill T)) {
-	kernelsOfWidth(sizeOf[T]()).fill.register(t, func(dstBytes, srcBytes, valid []byte, fill cell) {
+func registerFill[T kernels.Integer](t isa.Set, loop func(dst, src []T, valid []byte, fill T)) {
+	isa.OfWidth(types.SizeOf[T]()).Fill.Register(t, func(dstBytes, srcBytes, valid []byte, fill types.ScalarBits) {
 		dst, src := view.As[T](dstBytes), view.As[T](srcBytes)
-		whole := t.wholeBlocks(len(dst))
-		loop(dst[:whole], src, valid, unpack[T](fill))
+		whole := wholeBlocks(t, len(dst))
+		loop(dst[:whole], src, valid, types.Unpack[T](fill))
 		if whole < len(dst) {
-			kernels.FillNulls(dst[whole:], from(src, whole, len(dst)), valid[whole/8:], unpack[T](fill))
+			kernels.FillNulls(dst[whole:], from(src, whole, len(dst)), valid[whole/8:], types.Unpack[T](fill))
 		}
 	})
 }
 
-func registerFilter[T any](t tier, loop func(dst, src []T, mask []byte) int) {
-	kernelsOfWidth(sizeOf[T]()).filter.register(t, func(dstBytes, srcBytes, mask []byte) int {
+func registerFilter[T any](t isa.Set, loop func(dst, src []T, mask []byte) int) {
+	isa.OfWidth(types.SizeOf[T]()).Filter.Register(t, func(dstBytes, srcBytes, mask []byte) int {
 		dst, src := view.As[T](dstBytes), view.As[T](srcBytes)
-		whole := t.wholeBlocks(len(src))
+		whole := wholeBlocks(t, len(src))
 		kept := loop(dst, src[:whole], mask)
 		if whole < len(src) {
 			kept += kernels.Filter(dst[kept:], src[whole:], mask[whole/8:])
@@ -168,27 +171,27 @@ func registerFilter[T any](t tier, loop func(dst, src []T, mask []byte) int) {
 	})
 }
 
-func registerFilterBits(t tier, loop filterBitsFunc) {
-	bitmaps.filter.register(t, func(dst []byte, at int, src, mask []byte, rows int) int {
-		whole := t.wholeBlocks(rows)
+func registerFilterBits(t isa.Set, loop isa.FilterBitsFunc) {
+	isa.Bitmaps.Filter.Register(t, func(dst []byte, at int, src, mask []byte, rows int) int {
+		whole := wholeBlocks(t, rows)
 		return kernels.FilterBits(dst, loop(dst, at, src, mask, whole), src[whole/8:], mask[whole/8:], rows-whole)
 	})
 }
 
-func registerTake[T any, I kernels.Index](t tier, loop func(dst, src []T, indices []I) int) {
-	kernelsOfWidth(sizeOf[T]()).take[indexSlot(sizeOf[I]())].register(t, func(dstBytes, srcBytes, indexBytes []byte) int {
+func registerTake[T any, I kernels.Index](t isa.Set, loop func(dst, src []T, indices []I) int) {
+	isa.OfWidth(types.SizeOf[T]()).Take[isa.IndexSlot(types.SizeOf[I]())].Register(t, func(dstBytes, srcBytes, indexBytes []byte) int {
 		dst, src, indices := view.As[T](dstBytes), view.As[T](srcBytes), view.As[I](indexBytes)
-		return t.alternate(len(indices),
+		return alternate(t, len(indices),
 			func(start, end int) int { return loop(dst[start:end], src, indices[start:end]) },
 			func(start, end int) int { return kernels.Take(dst[start:end], src, indices[start:end]) })
 	})
 }
 
-func registerCopyRanges[O kernels.Offset](t tier, loop func(dst []byte, at int, offsets []O, src []byte, starts, ends []O) int) {
-	copyRanges[indexSlot(sizeOf[O]())].register(t, func(dst []byte, at int, offsetBytes, src, startBytes, endBytes []byte) int {
+func registerCopyRanges[O kernels.Offset](t isa.Set, loop func(dst []byte, at int, offsets []O, src []byte, starts, ends []O) int) {
+	isa.CopyRanges[isa.IndexSlot(types.SizeOf[O]())].Register(t, func(dst []byte, at int, offsetBytes, src, startBytes, endBytes []byte) int {
 		offsets, starts, ends := view.As[O](offsetBytes), view.As[O](startBytes), view.As[O](endBytes)
 		for len(starts) > 0 {
-			done := loop(dst, at, offsets, src, starts[:min(len(starts), inPlace)], ends)
+			done := loop(dst, at, offsets, src, starts[:min(len(starts), exec.InPlace)], ends)
 			if done == 0 {
 				done = 1
 				kernels.CopyRanges(dst, at, offsets, src, starts[:1], ends)
@@ -199,39 +202,39 @@ func registerCopyRanges[O kernels.Offset](t tier, loop func(dst []byte, at int, 
 	})
 }
 
-func registerTakeBits[I kernels.Index](t tier, loop func(dst, src []byte, offset int, indices []I)) {
-	bitmaps.take[indexSlot(sizeOf[I]())].register(t, func(dst, src []byte, offset int, indexBytes []byte) {
+func registerTakeBits[I kernels.Index](t isa.Set, loop func(dst, src []byte, offset int, indices []I)) {
+	isa.Bitmaps.Take[isa.IndexSlot(types.SizeOf[I]())].Register(t, func(dst, src []byte, offset int, indexBytes []byte) {
 		indices := view.As[I](indexBytes)
-		whole := t.wholeBlocks(len(indices))
+		whole := wholeBlocks(t, len(indices))
 		loop(dst, src, offset, indices[:whole])
 		kernels.TakeBits(dst[whole/8:], src, offset, indices[whole:])
 	})
 }
 
 // wholeVectors is wholeBlocks for the bitmap kernels, which take 32 bytes at a time.
-func (t tier) wholeVectors(bytes int) int { return t.wholeBlocks(2*bytes) / 2 }
+func wholeVectors(t isa.Set, bytes int) int { return wholeBlocks(t, 2*bytes) / 2 }
 
 //nolint:unparam // arm64 has only one tier
-func registerBitwise(t tier, k *kernel[bitwiseFunc], loop bitwiseFunc) {
-	twin := k.portable()
-	k.register(t, func(dst, a, b []byte) {
-		whole := t.wholeVectors(len(dst))
+func registerBitwise(t isa.Set, k *isa.Loop[isa.BitwiseFunc], loop isa.BitwiseFunc) {
+	twin := k.Portable()
+	k.Register(t, func(dst, a, b []byte) {
+		whole := wholeVectors(t, len(dst))
 		loop(dst[:whole], a[:whole], b[:whole])
 		twin(dst[whole:], a[whole:], b[whole:])
 	})
 }
 
-func registerShift(t tier, loop shiftFunc) {
-	bitmaps.shift.register(t, func(dst, src []byte, by int) {
-		whole := t.wholeVectors(max(min(len(dst), len(src)-1), 0))
+func registerShift(t isa.Set, loop isa.ShiftFunc) {
+	isa.Bitmaps.Shift.Register(t, func(dst, src []byte, by int) {
+		whole := wholeVectors(t, max(min(len(dst), len(src)-1), 0))
 		loop(dst[:whole], src, by)
 		kernels.ShiftBits(dst[whole:], src[whole:], by)
 	})
 }
 
-func registerCount(t tier, loop countFunc) {
-	bitmaps.count.register(t, func(bitmap []byte) int {
-		whole := t.wholeVectors(len(bitmap))
+func registerCount(t isa.Set, loop isa.CountFunc) {
+	isa.Bitmaps.Count.Register(t, func(bitmap []byte) int {
+		whole := wholeVectors(t, len(bitmap))
 		return loop(bitmap[:whole]) + kernels.CountBits(bitmap[whole:])
 	})
 }

@@ -11,68 +11,39 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/volley/volley/gpu"
+	"github.com/volley/volley/internal/cuda"
 	"github.com/volley/volley/internal/data"
 	"github.com/volley/volley/internal/device"
+	"github.com/volley/volley/internal/exec"
+	"github.com/volley/volley/internal/function"
 )
 
-// A placement says where a call on host operands runs.
-type placement uint8
-
-const (
-	onCPU placement = iota
-	onGPU
-	whereFaster
-)
-
-// engine returns the engine that serves the call, once its operands are open.
-func (c *call) engine() engine {
-	if c.chosen == nil {
-		if c.chosen = (cpu{}); c.device != nil || c.placement != onCPU && c.offloads() {
-			c.chosen, c.work = cuda{}, device.Begin(c.ctx, c.device)
-			if trace := c.trace; trace != nil {
-				c.work.Launched = func(name string) { trace.record(name, tierCUDA) }
-			}
-		}
+func trafficOf(c *exec.Context) (bytes int64) {
+	for _, col := range c.Opened() {
+		bytes += exec.TrafficOf(col.Rows, col.Width)
 	}
-	return c.chosen
+	return bytes
 }
 
-// offloads decides whether host operands go to a GPU. Types that it lacks never do,
-// nor ordered dictionaries that would have to be joined; and those
-// whose size is not known from their length only by demand.
-func (c *call) offloads() bool {
-	cols, bytes := c.columns[:c.opened], int64(0)
-	for _, col := range cols {
-		bytes += trafficOf(col.Rows, col.Width)
-	}
-	if c.placement == whereFaster && bytes < theRouter.leastBytes {
-		return false
-	}
-	key := routeKey{operation: c.name, size: bits.Len64(uint64(bytes)), threads: c.threads}
-	for i, col := range cols {
-		if device.CheckType(col.Type) != nil || c.placement == whereFaster && !device.IsFlat(col.Type) || len(col.Chunks) > 1 && data.HoldsOrdered(col.Type) {
+func isWorthAsking(c *exec.Context, place placement) bool {
+	return place == onGPU || trafficOf(c) >= theRouter.leastBytes
+}
+
+// offloads decides whether host operands go to a GPU. Types that it lacks never do, nor ordered
+// dictionaries that would have to be concatenated. Those whose size is not known from their
+// length go only by demand, as does a call whose bits would otherwise depend on timing.
+func offloads(c *exec.Context, b *function.Bound, place placement, routed *route) bool {
+	key := routeKey{operation: b.Function.Name, size: bits.Len64(uint64(trafficOf(c))), threads: c.Threads}
+	for i, col := range c.Opened() {
+		if device.CheckType(col.Type) != nil || place == whereFaster && !device.IsFlat(col.Type) || len(col.Chunks) > 1 && data.HoldsOrdered(col.Type) {
 			return false
 		}
 		key.types[min(i, 1)] = col.Type.ID()
 	}
-	if c.placement == whereFaster {
-		c.route = theRouter.choose(c.ctx, key, bytes)
+	if place == whereFaster && !cuda.ChangesBits(b) {
+		*routed = theRouter.choose(c.Ctx, key, trafficOf(c))
 	}
-	return c.placement == onGPU || c.route.toGPU
-}
-
-// inPlace brings a result down from the GPU if the caller has no operand there.
-func (c *call) inPlace(result data.Column) (data.Column, error) {
-	resident, ok := result.(*gpu.Array)
-	if !ok || c.device != nil {
-		return result, nil
-	}
-	downloaded, err := c.work.Download((*device.Array)(resident), c.mem)
-	if err != nil {
-		return nil, err
-	}
-	c.own(downloaded)
-	return downloaded, nil
+	return place == onGPU || routed.toGPU
 }
 
 // A router sends a call on host operands to the GPU only where that has been

@@ -12,6 +12,8 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/volley/volley/gpu"
+	"github.com/volley/volley/internal/ops/aggregate"
+	"github.com/volley/volley/internal/ops/convert"
 	"github.com/volley/volley/internal/sample"
 )
 
@@ -63,7 +65,7 @@ func TestARoutedCallFinishesOnTheCPUIfTheGPUFails(t *testing.T) {
 		return !slices.ContainsFunc(config.Trace.Kernels(), func(k Kernel) bool { return k.Backend != CUDA }), err
 	}
 	cast := func(ctx context.Context) error {
-		result, err := Cast(ctx, values, arrow.PrimitiveTypes.Int16, CastOptions{})
+		result, err := Call(ctx, convert.Cast, values, arrow.PrimitiveTypes.Int16)
 		if err == nil && result.(arrow.Array).String() != "[1 2 300]" {
 			err = errors.New("wrong result: " + result.(arrow.Array).String())
 		}
@@ -76,7 +78,7 @@ func TestARoutedCallFinishesOnTheCPUIfTheGPUFails(t *testing.T) {
 		}
 	}
 	t.Setenv("VOLLEY_STANDIN_FAIL", "")
-	if onGPU, err := routed(func(ctx context.Context) error { _, err := Sum(ctx, values); return err }); onGPU || err != nil {
+	if onGPU, err := routed(func(ctx context.Context) error { _, err := Call(ctx, aggregate.Sum, values); return err }); onGPU || err != nil {
 		t.Errorf("a float sum was routed to the GPU (error: %v)", err)
 	}
 }

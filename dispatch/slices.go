@@ -1,46 +1,52 @@
 package dispatch
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"unsafe"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
+	"github.com/volley/volley/internal/data"
+	"github.com/volley/volley/internal/exec"
+	"github.com/volley/volley/internal/function"
+	"github.com/volley/volley/internal/types"
 	"github.com/volley/volley/internal/view"
 	"github.com/volley/volley/kernels"
 )
 
 // The slice-level calls describe their arguments as columns, and run the same
-// jobs as the calls on Arrow data.
+// kernels as the calls on Arrow data.
 
 // onSlices runs one slice-level operation as a call.
-func onSlices(config Config, name string, operation func(c *call) error) error {
+func onSlices(config Config, name string, operation func(c *exec.Context) error) error {
 	config.Threads = 1
-	c, err := beginWith(context.Background(), config)
+	settings, _, err := config.settings(context.Background())
 	if err == nil {
+		c := exec.New(settings)
 		err = operation(c)
-		c.end()
+		c.End()
 	}
 	return named(name, err)
 }
 
-func openSlice[T kernels.Number](c *call, values []T, valid Bitmap) (*column, error) {
-	col := c.newColumn()
-	col.setType(kindTypes[kernels.KindOf[T]()])
-	return col, col.addPlain(chunk{Rows: len(values), Values: view.Bytes(values), Valid: valid})
+func openSlice[T kernels.Number](c *exec.Context, values []T, valid Bitmap) (*exec.Column, error) {
+	col := c.NewColumn()
+	col.SetType(types.OfKind[kernels.KindOf[T]()])
+	return col, addPlain(col, exec.Chunk{Rows: len(values), Values: view.Bytes(values), Valid: valid})
 }
 
-func (c *call) openBits(bits Bitmap, rows int) (*column, error) {
+func openBits(c *exec.Context, bits Bitmap, rows int) (*exec.Column, error) {
 	if err := checkBitmap(bits, rows); err != nil {
 		return nil, err
 	}
-	col := c.newColumn()
-	col.setType(arrow.FixedWidthTypes.Boolean)
-	return col, col.addPlain(chunk{Rows: rows, Bits: bits})
+	col := c.NewColumn()
+	col.SetType(arrow.FixedWidthTypes.Boolean)
+	return col, addPlain(col, exec.Chunk{Rows: rows, Bits: bits})
 }
 
-func (col *column) addPlain(ch chunk) error {
+func addPlain(col *exec.Column, ch exec.Chunk) error {
 	if col.Nullable = !ch.Valid.Absent(); col.Nullable {
 		if err := checkBitmap(ch.Valid, ch.Rows); err != nil {
 			return err
@@ -53,18 +59,6 @@ func (col *column) addPlain(ch chunk) error {
 	return nil
 }
 
-func (col *column) asOperand(o *operand) *operand {
-	*o = operand{dtype: col.Type, typeInfo: col.typeInfo, col: col}
-	return o
-}
-
-func scalarOperand[T kernels.Number](o *operand, value T) *operand {
-	dtype := kindTypes[kernels.KindOf[T]()]
-	*o = operand{dtype: dtype, typeInfo: infoOf(dtype), cell: pack(value)}
-	o.value = kernelsOf[T]().number(o.cell)
-	return o
-}
-
 func checkBitmap(b Bitmap, rows int) error {
 	if rows < 0 || !b.Covers(rows) {
 		return fmt.Errorf("%w: a bitmap of %d bytes does not hold %d rows at offset %d", arrow.ErrInvalid, len(b.Bytes), rows, b.Offset)
@@ -74,12 +68,12 @@ func checkBitmap(b Bitmap, rows int) error {
 
 // outputFor returns the first size bytes of dst, if it has that many and they
 // overlap no input.
-func (c *call) outputFor(dst []byte, size int) ([]byte, error) {
+func outputFor(c *exec.Context, dst []byte, size int) ([]byte, error) {
 	if len(dst) < size {
 		return nil, fmt.Errorf("%w: the output has %d bytes but needs %d", arrow.ErrInvalid, len(dst), size)
 	}
 	dst = dst[:size]
-	for _, col := range c.columns[:c.opened] {
+	for _, col := range c.Opened() {
 		for i := range col.Chunks {
 			if ch := &col.Chunks[i]; overlap(dst, ch.Values) || overlap(dst, span(ch.Bits, ch.Rows)) || overlap(dst, span(ch.Valid, ch.Rows)) {
 				return nil, fmt.Errorf("%w: the output overlaps an input", arrow.ErrInvalid)
@@ -100,4 +94,26 @@ func span(b Bitmap, rows int) []byte {
 func overlap(a, b []byte) bool {
 	x, y := uintptr(unsafe.Pointer(unsafe.SliceData(a))), uintptr(unsafe.Pointer(unsafe.SliceData(b)))
 	return len(a) > 0 && len(b) > 0 && x < y+uintptr(len(b)) && y < x+uintptr(len(a))
+}
+
+// rowWise runs a function of a and either a scalar or, if that is nil, b into the first size bytes of dst.
+func rowWise[T kernels.Number](c *exec.Context, f *function.Function, dst []byte, size int, a, b []T, scalar *T, valid Bitmap) error {
+	if scalar == nil && len(a) != len(b) {
+		return data.Invalid("the operands have %d and %d rows", len(a), len(b))
+	}
+	bound := function.BoundOf(c, f)
+	defer bound.Close()
+	left, err := openSlice(c, a, valid)
+	bound.NewArg().SetColumn(left)
+	if bound.Rows = len(a); scalar != nil {
+		exec.SetNumber(bound.NewArg(), *scalar)
+	} else {
+		right, _ := openSlice(c, b, Bitmap{}) // only a bitmap can be wrong
+		bound.NewArg().SetColumn(right)
+	}
+	out, outErr := outputFor(c, dst, size)
+	if err := cmp.Or(err, outErr, bound.Bind(c)); err != nil {
+		return err
+	}
+	return bound.Into(c, out)
 }

@@ -7,14 +7,15 @@ import (
 
 	"github.com/klauspost/cpuid/v2"
 
+	"github.com/volley/volley/internal/isa"
 	"github.com/volley/volley/kernels/amd64"
 )
 
 func registerAssembly() {
-	backends[tierAVX2].missing = lacking(cpuid.AVX2, cpuid.BMI1, cpuid.BMI2, cpuid.POPCNT)
-	backends[tierAVX512].missing = cmp.Or(backends[tierAVX2].missing, lacking(cpuid.AVX512F, cpuid.AVX512BW, cpuid.AVX512DQ, cpuid.AVX512VL))
-	registerAVX2(tierAVX2)
-	registerAVX512(tierAVX512)
+	backends[isa.AVX2].missing = lacking(cpuid.AVX2, cpuid.BMI1, cpuid.BMI2, cpuid.POPCNT)
+	backends[isa.AVX512].missing = cmp.Or(backends[isa.AVX2].missing, lacking(cpuid.AVX512F, cpuid.AVX512BW, cpuid.AVX512DQ, cpuid.AVX512VL))
+	registerAVX2(isa.AVX2)
+	registerAVX512(isa.AVX512)
 }
 
 // lacking names the first feature that the CPU or the operating system does not offer.
@@ -34,7 +35,7 @@ func slowPEXT() bool {
 	return (cpuid.CPU.VendorID == cpuid.AMD || cpuid.CPU.VendorID == cpuid.Hygon) && cpuid.CPU.Family < zen3
 }
 
-func registerAVX2(t tier) {
+func registerAVX2(t isa.Set) {
 	registerSumInts(t, amd64.SumInt8AVX2)
 	registerSumInts(t, amd64.SumInt16AVX2)
 	registerSumInts(t, amd64.SumInt32AVX2)
@@ -46,16 +47,16 @@ func registerAVX2(t tier) {
 	registerSumFloats(t, amd64.SumFloat32AVX2)
 	registerSumFloats(t, amd64.SumFloat64AVX2)
 
-	registerExtremes(t, amd64.MinInt8AVX2, amd64.MaxInt8AVX2)
-	registerExtremes(t, amd64.MinInt16AVX2, amd64.MaxInt16AVX2)
-	registerExtremes(t, amd64.MinInt32AVX2, amd64.MaxInt32AVX2)
-	registerExtremes(t, amd64.MinInt64AVX2, amd64.MaxInt64AVX2)
-	registerExtremes(t, amd64.MinUint8AVX2, amd64.MaxUint8AVX2)
-	registerExtremes(t, amd64.MinUint16AVX2, amd64.MaxUint16AVX2)
-	registerExtremes(t, amd64.MinUint32AVX2, amd64.MaxUint32AVX2)
-	registerExtremes(t, amd64.MinUint64AVX2, amd64.MaxUint64AVX2)
-	registerExtremes(t, amd64.MinFloat32AVX2, amd64.MaxFloat32AVX2)
-	registerExtremes(t, amd64.MinFloat64AVX2, amd64.MaxFloat64AVX2)
+	registerMinMax(t, amd64.MinInt8AVX2, amd64.MaxInt8AVX2)
+	registerMinMax(t, amd64.MinInt16AVX2, amd64.MaxInt16AVX2)
+	registerMinMax(t, amd64.MinInt32AVX2, amd64.MaxInt32AVX2)
+	registerMinMax(t, amd64.MinInt64AVX2, amd64.MaxInt64AVX2)
+	registerMinMax(t, amd64.MinUint8AVX2, amd64.MaxUint8AVX2)
+	registerMinMax(t, amd64.MinUint16AVX2, amd64.MaxUint16AVX2)
+	registerMinMax(t, amd64.MinUint32AVX2, amd64.MaxUint32AVX2)
+	registerMinMax(t, amd64.MinUint64AVX2, amd64.MaxUint64AVX2)
+	registerMinMax(t, amd64.MinFloat32AVX2, amd64.MaxFloat32AVX2)
+	registerMinMax(t, amd64.MinFloat64AVX2, amd64.MaxFloat64AVX2)
 
 	registerIntCompares(t, amd64.Equal8AVX2, amd64.GreaterInt8AVX2, amd64.GreaterUint8AVX2)
 	registerIntCompares(t, amd64.Equal16AVX2, amd64.GreaterInt16AVX2, amd64.GreaterUint16AVX2)
@@ -104,16 +105,16 @@ func registerAVX2(t tier) {
 	registerFill(t, amd64.FillNulls16AVX2)
 	registerFill(t, amd64.FillNulls32AVX2)
 	registerFill(t, amd64.FillNulls64AVX2)
-	registerBitwise(t, &bitmaps.and, amd64.AndAVX2)
-	registerBitwise(t, &bitmaps.or, amd64.OrAVX2)
-	registerBitwise(t, &bitmaps.xor, amd64.XorAVX2)
-	registerBitwise(t, &bitmaps.andNot, amd64.AndNotAVX2)
+	registerBitwise(t, &isa.Bitmaps.And, amd64.AndAVX2)
+	registerBitwise(t, &isa.Bitmaps.Or, amd64.OrAVX2)
+	registerBitwise(t, &isa.Bitmaps.Xor, amd64.XorAVX2)
+	registerBitwise(t, &isa.Bitmaps.AndNot, amd64.AndNotAVX2)
 	registerShift(t, amd64.ShiftBitsAVX2)
 	registerCount(t, amd64.CountBitsAVX2)
 }
 
 // registerAVX512 covers the families where it has more to offer than width.
-func registerAVX512(t tier) {
+func registerAVX512(t isa.Set) {
 	registerSumInts(t, amd64.SumInt8AVX512)
 	registerSumInts(t, amd64.SumInt16AVX512)
 	registerSumInts(t, amd64.SumInt32AVX512)
@@ -125,16 +126,16 @@ func registerAVX512(t tier) {
 	registerSumFloats(t, amd64.SumFloat32AVX512)
 	registerSumFloats(t, amd64.SumFloat64AVX512)
 
-	registerExtremes(t, amd64.MinInt8AVX512, amd64.MaxInt8AVX512)
-	registerExtremes(t, amd64.MinInt16AVX512, amd64.MaxInt16AVX512)
-	registerExtremes(t, amd64.MinInt32AVX512, amd64.MaxInt32AVX512)
-	registerExtremes(t, amd64.MinInt64AVX512, amd64.MaxInt64AVX512)
-	registerExtremes(t, amd64.MinUint8AVX512, amd64.MaxUint8AVX512)
-	registerExtremes(t, amd64.MinUint16AVX512, amd64.MaxUint16AVX512)
-	registerExtremes(t, amd64.MinUint32AVX512, amd64.MaxUint32AVX512)
-	registerExtremes(t, amd64.MinUint64AVX512, amd64.MaxUint64AVX512)
-	registerExtremes(t, amd64.MinFloat32AVX512, amd64.MaxFloat32AVX512)
-	registerExtremes(t, amd64.MinFloat64AVX512, amd64.MaxFloat64AVX512)
+	registerMinMax(t, amd64.MinInt8AVX512, amd64.MaxInt8AVX512)
+	registerMinMax(t, amd64.MinInt16AVX512, amd64.MaxInt16AVX512)
+	registerMinMax(t, amd64.MinInt32AVX512, amd64.MaxInt32AVX512)
+	registerMinMax(t, amd64.MinInt64AVX512, amd64.MaxInt64AVX512)
+	registerMinMax(t, amd64.MinUint8AVX512, amd64.MaxUint8AVX512)
+	registerMinMax(t, amd64.MinUint16AVX512, amd64.MaxUint16AVX512)
+	registerMinMax(t, amd64.MinUint32AVX512, amd64.MaxUint32AVX512)
+	registerMinMax(t, amd64.MinUint64AVX512, amd64.MaxUint64AVX512)
+	registerMinMax(t, amd64.MinFloat32AVX512, amd64.MaxFloat32AVX512)
+	registerMinMax(t, amd64.MinFloat64AVX512, amd64.MaxFloat64AVX512)
 
 	registerIntCompares(t, amd64.Equal8AVX512, amd64.GreaterInt8AVX512, amd64.GreaterUint8AVX512)
 	registerIntCompares(t, amd64.Equal16AVX512, amd64.GreaterInt16AVX512, amd64.GreaterUint16AVX512)

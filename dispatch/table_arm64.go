@@ -2,10 +2,13 @@
 
 package dispatch
 
-import "github.com/volley/volley/kernels/arm64"
+import (
+	"github.com/volley/volley/internal/isa"
+	"github.com/volley/volley/kernels/arm64"
+)
 
 func registerAssembly() {
-	const t = tierNEON
+	const t = isa.NEON
 	backends[t].missing = "" // every arm64 CPU that Go supports has NEON
 
 	registerSumInts(t, arm64.SumInt8NEON)
@@ -75,10 +78,10 @@ func registerAssembly() {
 	registerFill(t, arm64.FillNulls16NEON)
 	registerFill(t, arm64.FillNulls32NEON)
 	registerFill(t, arm64.FillNulls64NEON)
-	registerBitwise(t, &bitmaps.and, arm64.AndNEON)
-	registerBitwise(t, &bitmaps.or, arm64.OrNEON)
-	registerBitwise(t, &bitmaps.xor, arm64.XorNEON)
-	registerBitwise(t, &bitmaps.andNot, arm64.AndNotNEON)
+	registerBitwise(t, &isa.Bitmaps.And, arm64.AndNEON)
+	registerBitwise(t, &isa.Bitmaps.Or, arm64.OrNEON)
+	registerBitwise(t, &isa.Bitmaps.Xor, arm64.XorNEON)
+	registerBitwise(t, &isa.Bitmaps.AndNot, arm64.AndNotNEON)
 	registerShift(t, arm64.ShiftBitsNEON)
 	registerCount(t, arm64.CountBitsNEON)
 }

@@ -23,6 +23,7 @@ import (
 	"github.com/volley/volley/dispatch"
 	"github.com/volley/volley/internal/race"
 	"github.com/volley/volley/internal/sample"
+	"github.com/volley/volley/internal/types"
 	"github.com/volley/volley/pipeline"
 )
 
@@ -265,7 +266,7 @@ func TestAggregatesOfRunsAreThoseOfTheirRows(t *testing.T) {
 		"float32": "[99, 0.1, 1e9, 0.3, -0.7]", "decimal(9,2)": `["99", "-0.07", "5", null, "3.01"]`, "dictionary int64": "[99, 7, 5, null, 7]",
 	} {
 		runs := array.NewSlice(array.NewRunEndEncodedArray(ends, arrayOf(dtype, values), rows, 0), 5, rows-1)
-		table, plain := slicesOf(runs, 700_000), must(volley.Cast(ctx, runs, must(dispatch.KeyType(runs.DataType()))))
+		table, plain := slicesOf(runs, 700_000), must(volley.Cast(ctx, runs, types.Decoded(runs.DataType())))
 		for i, aggregate := range aggregates {
 			var got scalar.Scalar
 			if used := allocatedBy(func() { got = must(aggregate(ctx, table.Column(0))) }); used > rows/4 {

@@ -1,10 +1,11 @@
 package pipeline
 
 import (
-	"go/token"
 	"strconv"
 
 	"github.com/volley/volley/internal/data"
+	"github.com/volley/volley/internal/ops/compare"
+	"github.com/volley/volley/internal/ops/logic"
 )
 
 // In text, 2020 and "unit price" are constants even if columns have those names. Where a
@@ -45,8 +46,8 @@ func written(e Expr, spelling string) string {
 // checkConstants refuses a constant that spells a column's name where a column is expected: in e,
 // if wantsColumn and e has none; in an aggregate that has none; or in a test that has none.
 func (s *scope) checkConstants(e Expr, wantsColumn bool) error {
-	_, isComparison := comparisons[e.token]
-	isLogic := e.token == token.LAND || e.token == token.LOR || e.token == token.NOT
+	_, isComparison := compare.Of(e.function)
+	isLogic := e.function == logic.And || e.function == logic.Or || e.function == logic.Not
 	if wantsColumn && e.spellings != nil {
 		for _, name := range append([]string{e.spelling()}, e.spellings...) {
 			if _, isColumn := s.places[name]; isColumn {
@@ -54,7 +55,7 @@ func (s *scope) checkConstants(e Expr, wantsColumn bool) error {
 			}
 		}
 	}
-	wantsColumn = isLogic || e.kind == aggregateExpr || !e.varies && (wantsColumn || isComparison || e.kind == inExpr || e.kind == isNullExpr)
+	wantsColumn = isLogic || e.isAggregate() || !e.varies && (wantsColumn || isComparison || e.function == compare.IsIn || e.function == logic.IsNull)
 	for _, arg := range e.args {
 		if err := s.checkConstants(arg, wantsColumn); err != nil {
 			return err

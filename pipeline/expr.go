@@ -5,12 +5,20 @@ import (
 	"fmt"
 	"go/token"
 	"slices"
+	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/volley/volley"
-	"github.com/volley/volley/dispatch"
 	"github.com/volley/volley/internal/data"
+	"github.com/volley/volley/internal/exec"
+	"github.com/volley/volley/internal/function"
+	"github.com/volley/volley/internal/ops/aggregate"
+	"github.com/volley/volley/internal/ops/arith"
+	"github.com/volley/volley/internal/ops/compare"
+	"github.com/volley/volley/internal/ops/convert"
+	"github.com/volley/volley/internal/ops/logic"
+	"github.com/volley/volley/internal/types"
 )
 
 // MaxTerms is the most columns, literals and operations that one expression can have.
@@ -22,42 +30,35 @@ const MaxTerms = 4096
 // A method's operand is an Expr or else a literal, as for [Lit].
 type Expr struct {
 	kind  exprKind
-	token token.Token // of an operator
-	name  string      // of a column, or of the function that an aggregate or a literal is written with
-	value any         // a literal, a list of them, or a castTo
-	args  []Expr
+	name  string // of a column or a parameter, or of the function that a call or a literal is written with
+	value any    // of a literal
+
+	function *function.Function
+	token    token.Token // of a call that is written as an operator
+	args     []Expr
+	settings []any // values of literals, and parameters
+
 	alias string
 	terms int
 	err   error
 
-	varies    bool     // it has a column or an aggregate in it
+	varies    bool     // it has a column, a parameter or an aggregate in it
 	spellings []string // of a parsed constant; see checkConstants
 }
-
-// truncatingQuo is the operator of Divide. As in go/constant, token.QUO is true division.
-const truncatingQuo = token.QUO_ASSIGN
 
 type exprKind uint8
 
 const (
 	columnExpr exprKind = iota + 1
 	literalExpr
-	operatorExpr
-	isNullExpr
-	inExpr
-	castExpr
-	aggregateExpr
+	parameterExpr
+	callExpr
 )
-
-type castTo struct {
-	dtype   arrow.DataType
-	options dispatch.CastOptions
-}
 
 var errTooLong = data.Invalid("an expression has more than %d terms", MaxTerms)
 
 func (e Expr) of(args ...Expr) Expr {
-	e.args, e.terms, e.varies = args, 1, e.kind == columnExpr || e.kind == aggregateExpr
+	e.args, e.terms, e.varies = args, 1, e.kind == columnExpr || e.kind == parameterExpr || e.isAggregate()
 	for _, arg := range args {
 		e.terms, e.varies, e.err = e.terms+arg.terms, e.varies || arg.varies, cmp.Or(e.err, arg.Err())
 	}
@@ -100,8 +101,55 @@ func Lit(value any) Expr {
 	case data.Column:
 		return Expr{err: fmt.Errorf("%w: a column is not a literal; name it with Col", arrow.ErrType)}
 	}
-	return Expr{kind: literalExpr, value: dispatch.Underlying(value)}.of()
+	return Expr{kind: literalExpr, value: types.Underlying(value)}.of()
 }
+
+// Param is a value that is given for each run, and written $name in text.
+func Param(name string) Expr {
+	if !token.IsIdentifier("_"+name) || name == "" {
+		return failed("the name of a parameter is a word, unlike %s", quoted(name))
+	}
+	return Expr{kind: parameterExpr, name: name}.of()
+}
+
+// Call is the function that has a name, as for volley.Call. Each operand is an Expr or
+// else a literal, as for [Lit]. Settings, such as the type of a cast, are literals or parameters.
+func Call(name string, operands ...any) Expr {
+	f, err := function.Lookup(name)
+	if err != nil {
+		return Expr{err: err}
+	}
+	return call(f, operands...)
+}
+
+func call(f *function.Function, operands ...any) Expr {
+	count, err := f.Split(len(operands))
+	if f.Kind == function.Selection {
+		err = data.Invalid("%s is a stage, and cannot be part of an expression", f.Name)
+	}
+	if err != nil {
+		return Expr{err: err}
+	}
+	e := Expr{kind: callExpr, function: f, name: f.Name, settings: slices.Clone(operands[count:])}
+	for i, setting := range e.settings {
+		switch given, isExpr := setting.(Expr); {
+		case !isExpr || given.kind == parameterExpr:
+		case given.kind == literalExpr:
+			e.settings[i] = given.value
+		default:
+			return Expr{err: cmp.Or(given.err, data.Invalid("the %s of %s must be literals, unlike %s", strings.Trim(f.Settings[min(i, len(f.Settings)-1)], "[.]"), f.Name, given))}
+		}
+	}
+	return e.of(mapped(operands[:count], Lit)...)
+}
+
+// writtenAs gives a call the name that it has in text.
+func (e Expr) writtenAs(name string) Expr {
+	e.name = name
+	return e
+}
+
+func (e Expr) isAggregate() bool { return e.function != nil && e.function.Kind == function.Aggregate }
 
 // As names the column that the expression makes. By default that is its text.
 func (e Expr) As(name string) Expr {
@@ -128,9 +176,19 @@ func (e Expr) Columns() []string {
 	return slices.Concat(mapped(e.args, Expr.Columns)...)
 }
 
-func (e Expr) binary(op token.Token, other any) Expr {
-	return Expr{kind: operatorExpr, token: op}.of(e, Lit(other))
+// operators has the function of each. As in go/constant, token.QUO is true division.
+var operators = map[token.Token]*function.Function{
+	token.ADD: arith.Add, token.SUB: arith.Subtract, token.MUL: arith.Multiply, token.QUO: arith.TrueDivide,
+	token.EQL: compare.Equal, token.NEQ: compare.NotEqual, token.LSS: compare.Less,
+	token.LEQ: compare.LessEqual, token.GTR: compare.Greater, token.GEQ: compare.GreaterEqual,
+	token.LAND: logic.And, token.LOR: logic.Or, token.NOT: logic.Not,
 }
+
+func operator(op token.Token, operands ...Expr) Expr {
+	return Expr{kind: callExpr, function: operators[op], token: op}.of(operands...)
+}
+
+func (e Expr) binary(op token.Token, other any) Expr { return operator(op, e, Lit(other)) }
 
 // Add is e + other.
 func (e Expr) Add(other any) Expr { return e.binary(token.ADD, other) }
@@ -142,13 +200,13 @@ func (e Expr) Subtract(other any) Expr { return e.binary(token.SUB, other) }
 func (e Expr) Multiply(other any) Expr { return e.binary(token.MUL, other) }
 
 // Divide is volley.Divide, and divide(e, other) in text: the quotient of two integers is truncated.
-func (e Expr) Divide(other any) Expr { return e.binary(truncatingQuo, other) }
+func (e Expr) Divide(other any) Expr { return call(arith.Divide, e, other) }
 
 // TrueDivide is e / other: the quotient of two integers is float64. Of other types it is [Expr.Divide].
 func (e Expr) TrueDivide(other any) Expr { return e.binary(token.QUO, other) }
 
 // Negate is -e.
-func (e Expr) Negate() Expr { return Expr{kind: operatorExpr, token: token.SUB}.of(e) }
+func (e Expr) Negate() Expr { return operator(token.SUB, e) }
 
 // Equal is e == other. With nil, it is [Expr.IsNull].
 func (e Expr) Equal(other any) Expr { return e.binary(token.EQL, other) }
@@ -175,49 +233,43 @@ func (e Expr) And(other any) Expr { return e.binary(token.LAND, other) }
 func (e Expr) Or(other any) Expr { return e.binary(token.LOR, other) }
 
 // Not is !e.
-func (e Expr) Not() Expr { return Expr{kind: operatorExpr, token: token.NOT}.of(e) }
+func (e Expr) Not() Expr { return operator(token.NOT, e) }
 
 // IsNull is volley.IsNull.
-func (e Expr) IsNull() Expr { return Expr{kind: isNullExpr}.of(e) }
+func (e Expr) IsNull() Expr { return call(logic.IsNull, e).writtenAs("isnull") }
 
 // In is volley.IsIn.
 func (e Expr) In(values ...any) Expr {
-	return Expr{kind: inExpr, value: slices.Clone(values)}.of(e)
+	return call(compare.IsIn, append([]any{e}, values...)...).writtenAs("in")
 }
 
 // Cast is volley.Cast.
 func (e Expr) Cast(to arrow.DataType, opts ...volley.CastOption) Expr {
-	if err := data.CheckDepth(to); err != nil {
+	var options exec.CastOptions
+	for _, option := range opts {
+		options = option(options)
+	}
+	operands := convert.Settings([]any{e}, to, options)
+	if _, _, err := convert.ReadSettings(operands[1:]); err != nil {
 		return Expr{err: err}
 	}
-	if data.IsNil(to) {
-		return Expr{err: fmt.Errorf("%w: the target of a cast is nil", arrow.ErrType)}
-	}
-	cast := castTo{dtype: to}
-	for _, option := range opts {
-		cast.options = option(cast.options)
-	}
-	return Expr{kind: castExpr, value: cast}.of(e)
-}
-
-func aggregateOf(name string, args ...Expr) Expr {
-	return Expr{kind: aggregateExpr, name: name}.of(args...)
+	return call(convert.Cast, operands...)
 }
 
 // Sum is volley.Sum over each group.
-func Sum(e Expr) Expr { return aggregateOf("sum", e) }
+func Sum(e Expr) Expr { return call(aggregate.Sum, e) }
 
 // Mean is volley.Mean over each group.
-func Mean(e Expr) Expr { return aggregateOf("mean", e) }
+func Mean(e Expr) Expr { return call(aggregate.Mean, e) }
 
 // Min is volley.Min over each group.
-func Min(e Expr) Expr { return aggregateOf("min", e) }
+func Min(e Expr) Expr { return call(aggregate.Min, e) }
 
 // Max is volley.Max over each group.
-func Max(e Expr) Expr { return aggregateOf("max", e) }
+func Max(e Expr) Expr { return call(aggregate.Max, e) }
 
 // Count is volley.Count over each group: its rows where e is not null.
-func Count(e Expr) Expr { return aggregateOf("count", e) }
+func Count(e Expr) Expr { return call(aggregate.Count, e) }
 
 // CountRows is the number of rows in each group.
-func CountRows() Expr { return aggregateOf("count") }
+func CountRows() Expr { return call(aggregate.Count) }

@@ -12,7 +12,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/scalar"
 
-	"github.com/volley/volley/dispatch"
+	"github.com/volley/volley/internal/types"
 )
 
 // String returns the expression in the syntax of [Parse], without its name.
@@ -37,65 +37,44 @@ type formatter struct {
 	mostMembers int
 }
 
-// appendMembers appends the values of an in, with slices opened. It stops once there are too many.
+// appendMembers appends the settings of a call, with slices opened. It stops once there are too many.
 func (f *formatter) appendMembers(texts []string, list reflect.Value) []string {
 	for i := 0; i < list.Len() && len(texts) <= f.mostMembers; i++ {
 		switch value := list.Index(i).Interface(); {
-		case dispatch.IsList(reflect.ValueOf(value)):
+		case types.IsList(reflect.ValueOf(value)):
 			texts = f.appendMembers(texts, reflect.ValueOf(value))
 		case len(texts) == f.mostMembers:
 			texts = append(texts, "...")
 		default:
-			texts = append(texts, formatLiteral(dispatch.Underlying(value)))
+			texts = append(texts, formatLiteral(types.Underlying(value)))
 		}
 	}
 	return texts
 }
 
 func (e Expr) format(out *formatter, binding int) {
-	call := func(name string, more ...string) {
-		out.WriteString(name + "(")
+	switch {
+	case e.kind == columnExpr:
+		out.WriteString(formatColumn(e.name))
+	case e.kind == parameterExpr:
+		out.WriteString("$" + e.name)
+	case e.kind == literalExpr && e.name != "":
+		out.WriteString(e.name + "(" + formatLiteral(e.value) + ")")
+	case e.kind == literalExpr:
+		out.WriteString(formatLiteral(e.value))
+	case e.kind != callExpr:
+		out.WriteString("?")
+	case e.token.IsOperator():
+		e.formatOperator(out, binding)
+	default:
+		out.WriteString(e.name + "(")
 		for i, arg := range e.args {
 			if i > 0 {
 				out.WriteString(", ")
 			}
 			arg.format(out, token.LowestPrec)
 		}
-		out.WriteString(strings.Join(append([]string{""}, more...), ", ") + ")")
-	}
-	switch e.kind {
-	case columnExpr:
-		out.WriteString(formatColumn(e.name))
-	case literalExpr:
-		if e.name != "" {
-			out.WriteString(e.name + "(")
-			defer out.WriteByte(')')
-		}
-		out.WriteString(formatLiteral(e.value))
-	case operatorExpr:
-		if e.token == truncatingQuo {
-			call("divide")
-		} else {
-			e.formatOperator(out, binding)
-		}
-	case isNullExpr:
-		call("isnull")
-	case inExpr:
-		call("in", out.appendMembers(nil, reflect.ValueOf(e.value))...)
-	case castExpr:
-		cast := e.value.(castTo)
-		more := []string{strconv.Quote(cast.dtype.String())}
-		if cast.options.AllowRounding {
-			more = append(more, strconv.Quote(roundOption))
-		}
-		if cast.options.NullOnError {
-			more = append(more, strconv.Quote(nullOption))
-		}
-		call("cast", more...)
-	case aggregateExpr:
-		call(e.name)
-	default:
-		out.WriteString("?")
+		out.WriteString(strings.Join(append([]string{""}, out.appendMembers(nil, reflect.ValueOf(e.settings))...), ", ") + ")")
 	}
 }
 
@@ -158,6 +137,8 @@ func formatLiteral(value any) string {
 			return fmt.Sprintf("cast(nil, %q)", v.DataType())
 		}
 		return fmt.Sprintf("cast(%q, %q)", v, v.DataType())
+	case arrow.DataType:
+		return strconv.Quote(v.String())
 	case arrow.Array:
 		return fmt.Sprintf("%d values", v.Len())
 	}

@@ -7,8 +7,10 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 
-	"github.com/volley/volley/dispatch"
+	"github.com/volley/volley/internal/ops/compare"
+	"github.com/volley/volley/internal/ops/convert"
 	"github.com/volley/volley/internal/program"
+	"github.com/volley/volley/internal/types"
 )
 
 // A longNumber is a parsed number with more digits than a float64 gives back. It keeps them
@@ -33,28 +35,32 @@ func floatOrLongNumber(number constant.Value, nearest float64) any {
 	return longNumber{nearest, decimal.value.(spelled)}
 }
 
-// restoreDigits replaces the floats that stand for long numbers in a node, where its types can use more.
+// restoreDigits replaces the floats that stand for long numbers in a call, where its types can use more.
 func restoreDigits(n *program.Node, e Expr) {
-	usesDigits := func(other *program.Node) bool {
-		typed, err := repeated(other)
-		if err != nil {
-			return false
-		}
-		id := dispatch.DecodedType(typed.Type).ID()
-		return arrow.IsDecimal(id) || arrow.IsInteger(id) && n.Op != program.Arithmetic
+	_, isExact := compare.Of(n.Function)
+	isExact = isExact || n.Function == compare.IsIn || n.Function == convert.Cast
+	usesDigits := func(dtype arrow.DataType) bool {
+		return dtype != nil && (arrow.IsDecimal(types.Decoded(dtype).ID()) || isExact && arrow.IsInteger(types.Decoded(dtype).ID()))
 	}
-	members, _ := e.value.([]any)
-	for i, member := range members {
-		if long, ok := member.(longNumber); ok && usesDigits(n.Args[0]) {
-			n.Detail.([]any)[i] = long.decimal.value
+	isWanted := func(beside int) bool {
+		if n.Function == convert.Cast {
+			to, _, _ := convert.ReadSettings(n.Settings) // Bind reports any error
+			return usesDigits(to)
+		}
+		for i, other := range n.Args {
+			if typed, err := repeated(other); i != beside && err == nil && usesDigits(typed.Type) {
+				return true
+			}
+		}
+		return false
+	}
+	for i, setting := range e.settings {
+		if long, ok := setting.(longNumber); ok && isWanted(-1) {
+			n.Settings[i] = long.decimal.value
 		}
 	}
 	for i, arg := range e.args {
-		other := n.Args[len(n.Args)-1-i]
-		if n.Op == program.Cast {
-			other = n
-		}
-		if long, ok := arg.value.(longNumber); ok && usesDigits(other) {
+		if long, ok := arg.value.(longNumber); ok && isWanted(i) {
 			n.Args[i] = &program.Node{Op: program.Literal, Detail: long.decimal.value, Text: n.Args[i].Text}
 		}
 	}

@@ -77,7 +77,10 @@ func parseList(text string) ([]Expr, error) {
 	if !ok || int(list.Lbrace-list.Pos()) != len(opening)-1 {
 		return nil, data.Invalid("the braces do not match")
 	}
-	ast.Inspect(list, func(node ast.Node) bool { // to put the leading zeros back
+	ast.Inspect(list, func(node ast.Node) bool { // to put the leading zeros back, and the $
+		if ident, ok := node.(*ast.Ident); ok && ident.Pos() > list.Lbrace && text[int(ident.Pos()-list.Pos())-len(opening)] == '$' {
+			ident.Name = "$" + ident.Name[1:]
+		}
 		if literal, ok := node.(*ast.BasicLit); ok && literal.Kind == token.INT {
 			start := int(literal.Pos()-list.Pos()) - len(opening)
 			literal.Value = text[len(strings.TrimRight(text[:start], "0_")):start] + literal.Value
@@ -101,8 +104,8 @@ var hints = map[string]string{
 	"(*": "write count() to count rows", "<-": "put a space between < and -",
 }
 
-// tidy returns the text without line breaks and leading zeros, so that 0123 is not
-// octal; and a hint to give if it does not parse.
+// tidy returns the text without line breaks, leading zeros (so that 0123 is not
+// octal) and the $ of parameters; and a hint to give if it does not parse.
 func tidy(text string) (source, hint string, err error) {
 	var s scanner.Scanner
 	file, tidied := token.NewFileSet().AddFile("", -1, len(text)), []byte(text)
@@ -124,6 +127,10 @@ func tidy(text string) (source, hint string, err error) {
 				tidied[at] = ' '
 			}
 			continue
+		case tok == token.ILLEGAL && word == "$":
+			tidied[at] = '_'
+		case previous == token.ILLEGAL: // the name of a parameter may be a keyword or a number
+			tok = token.IDENT
 		case tok == token.COMMENT:
 			return "", "", data.Invalid("an expression has no comments; divide with /")
 		case tok == token.CHAR:
@@ -169,16 +176,16 @@ func leadingZeros(word string) (i int) {
 func convertNamed(tree ast.Expr) Expr {
 	named, ok := tree.(*ast.KeyValueExpr)
 	if !ok {
-		return convert(tree)
+		return exprOf(tree)
 	}
 	name, ok := stringOf(named.Key)
 	if ident, isIdent := named.Key.(*ast.Ident); isIdent {
-		name, ok = ident.Name, true
+		name, ok = ident.Name, ident.Name[0] != '$'
 	}
 	if !ok {
 		return failed("the name before a colon must be a word, or text in quotes")
 	}
-	return convert(named.Value).As(name)
+	return exprOf(named.Value).As(name)
 }
 
 func failed(format string, args ...any) Expr { return Expr{err: data.Invalid(format, args...)} }
@@ -196,7 +203,7 @@ var namedLiterals = map[string]any{"true": true, "false": false, "nil": nil}
 
 var operatorHints = map[token.Token]string{token.AND: "; write &&", token.OR: "; write ||"}
 
-func convert(tree ast.Expr) Expr { return rounded(convertExactly(tree)) }
+func exprOf(tree ast.Expr) Expr { return rounded(convertExactly(tree)) }
 
 // convertExactly leaves arithmetic on numbers alone as a constant.Value, which is
 // exact as in Go: 0.06 - 0.01 is 0.05.
@@ -207,6 +214,9 @@ func convertExactly(tree ast.Expr) Expr {
 	case *ast.Ident:
 		if value, ok := namedLiterals[t.Name]; ok {
 			return Lit(value).spelledAs(t.Name)
+		}
+		if name, isParameter := strings.CutPrefix(t.Name, "$"); isParameter {
+			return Param(name)
 		}
 		return Col(t.Name)
 	case *ast.BasicLit:
@@ -251,10 +261,8 @@ func convertUnary(op token.Token, operand Expr) Expr {
 func convertBinary(op token.Token, left, right Expr) Expr {
 	x, leftIsNumber := left.value.(constant.Value)
 	y, rightIsNumber := right.value.(constant.Value)
-	_, isArithmetic := arithmetic[op]
-	_, isComparison := comparisons[op]
-	switch {
-	case !isArithmetic && !isComparison && op != token.LAND && op != token.LOR:
+	switch isArithmetic := op.Precedence() >= token.ADD.Precedence(); {
+	case operators[op] == nil:
 		return failed("there is no operator %s%s", op, operatorHints[op])
 	case !isArithmetic || !leftIsNumber || !rightIsNumber:
 		return rounded(left).binary(op, rounded(right))

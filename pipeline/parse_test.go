@@ -43,7 +43,7 @@ var refused = map[string]string{
 	"a > 1 and b < 2": "&&", "a OR b": "||", "not a": "!", "a = 1": "==", "a <> 1": "!=", "a == 'text'": "double quotes", "a == 'x'": "double quotes",
 	"type == 1": `col("type")`, "sum(range)": `col("range")`, "a is null": "nil", "sum(a) as b": "name: expression", "count(*)": "count()",
 	"a in (1, 2)": "in(x", "a // 2": "divide", "a & b": "&&", "a % 2": "no operator %", "a.b": "col(", "unit price > 1": "spaces", "a <-1": "space",
-	"avg(x)": "mean", "SUM(x)": "did you mean sum", "sum(a, b)": "one argument", "date(x)": "in quotes", `date("2023-02-29")`: "not a date",
+	"avg(x)": "mean", "SUM(x)": "did you mean sum", "sum(a, b)": "sum(x) does not take 2", "date(x)": "in quotes", `date("2023-02-29")`: "not a date",
 	`cast(x, "flot64")`: "float64", `cast(x, "timestamp[s, tz=Mars]")`: "time zone", `cast(x, "decimal(99,1)")`: "precision", "in(x, y)": "literals",
 	"": "incomplete", "a +": "incomplete", "(a": "incomplete", "a)": "unexpected", "a, b": "2 expressions", "a}+_{b": "braces", "a[1]": "only columns",
 	"1/0": "zero", "1e999": "too large", "99999999999999999999": "64 bits", "2i": "not a number", `decimal("1e99")`: "digits", "1: a": "name",

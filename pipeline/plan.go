@@ -3,17 +3,17 @@ package pipeline
 import (
 	"context"
 	"fmt"
-	"go/token"
 	"slices"
 	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/volley/volley"
-	"github.com/volley/volley/dispatch"
 	"github.com/volley/volley/internal/data"
 	"github.com/volley/volley/internal/engine"
+	"github.com/volley/volley/internal/ops/logic"
 	"github.com/volley/volley/internal/program"
+	"github.com/volley/volley/internal/types"
 )
 
 // A step is the draft of an engine.Step: one stage, or several that are fused.
@@ -167,7 +167,7 @@ func (pl *planner) filter(predicate Expr) error {
 	s := pl.fuse("filter " + brief(predicate).String())
 	var add func(e Expr) error
 	add = func(e Expr) error {
-		if e.token == token.LAND {
+		if e.function == logic.And {
 			if err := add(e.args[0]); err != nil {
 				return err
 			}
@@ -177,8 +177,8 @@ func (pl *planner) filter(predicate Expr) error {
 		if err != nil {
 			return err
 		}
-		n = s.typedNulls(n, always(arrow.FixedWidthTypes.Boolean))
-		if plain, _ := dispatch.KeyType(n.Type); plain == nil || plain.ID() != arrow.BOOL {
+		n = s.typedNulls(n, arrow.FixedWidthTypes.Boolean)
+		if types.Decoded(n.Type).ID() != arrow.BOOL {
 			return fmt.Errorf("%w: %s is %s, not boolean", arrow.ErrType, e, n.Type)
 		}
 		pl.open.program.Filters = append(pl.open.program.Filters, n)

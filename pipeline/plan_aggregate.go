@@ -9,22 +9,28 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 
-	"github.com/volley/volley/dispatch"
 	"github.com/volley/volley/internal/data"
+	"github.com/volley/volley/internal/function"
 	"github.com/volley/volley/internal/program"
+	"github.com/volley/volley/internal/types"
 )
 
 // An aggregation is the fused step that ends in an aggregate.
 type aggregation struct {
 	*step
-	functions []string                // of each result
-	merges    bool                    // its input is partial aggregates
-	measures  map[program.Measure]int // the place of each in the program
+	bounds       []*function.Bound      // of each result
+	accumulators map[accumulatorKey]int // the place of each in the program
+}
+
+// An accumulatorKey is what aggregates that share an accumulator have in common.
+type accumulatorKey struct {
+	accumulation *function.Accumulation
+	args         any
 }
 
 // startAggregation ends the open step with a grouping by the keys.
 func (pl *planner) startAggregation(stage string, keys []Expr) (*aggregation, *scope, error) {
-	s, a := pl.fuse(stage), &aggregation{step: pl.open, measures: map[program.Measure]int{}}
+	s, a := pl.fuse(stage), &aggregation{step: pl.open, accumulators: map[accumulatorKey]int{}}
 	pl.open, pl.scope, pl.aggregation, pl.metadata = nil, nil, a, arrow.Metadata{}
 	a.out, a.program.Aggregates = nil, true
 	for _, key := range keys {
@@ -32,66 +38,54 @@ func (pl *planner) startAggregation(stage string, keys []Expr) (*aggregation, *s
 		if err != nil {
 			return nil, nil, err
 		}
-		n = s.typedNulls(n, always(arrow.BinaryTypes.String))
-		plain, err := dispatch.KeyType(n.Type)
+		n = s.typedNulls(n, arrow.BinaryTypes.String)
+		plain, err := keyType(n.Type)
 		if err != nil {
 			return nil, nil, fmt.Errorf("%s: %w", key, err)
 		}
 		field.Nullable = field.Nullable || plain != n.Type
-		n, field.Type = s.coded(n, plain)
+		if field.Type = plain; types.Ordered(n.Type) != nil {
+			if field.Type = types.Ordered(n.Type); field.Type != n.Type { // which has runs around it
+				n = s.converted(n, field.Type)
+			}
+		}
 		a.out, a.program.Keys = append(a.out, field), append(a.program.Keys, n)
 	}
 	return a, s, nil
 }
 
-func (a *aggregation) measure(fold program.Fold, arg *program.Node) int {
-	m := program.Measure{Fold: fold, Arg: arg}
-	if _, known := a.measures[m]; !known {
-		a.measures[m], a.program.Measures = len(a.program.Measures), append(a.program.Measures, m)
-	}
-	return a.measures[m]
+func (a *aggregation) addResult(r program.Result) {
+	a.program.Results, a.out = append(a.program.Results, r), append(a.out, arrow.Field{Name: r.Name, Type: r.Type, Nullable: !r.NeverNull})
 }
 
-func (a *aggregation) addResult(function string, r program.Result) {
-	a.functions, a.program.Results = append(a.functions, function), append(a.program.Results, r)
-	a.out = append(a.out, arrow.Field{Name: r.Name, Type: r.Type, Nullable: function != "count"})
-}
-
-var folds = map[string]program.Fold{"sum": program.Add, "mean": program.Add, "count": program.Add, "min": program.Least, "max": program.Greatest}
-
-// addCall adds the result of one aggregate function.
-func (a *aggregation) addCall(s *scope, call Expr, name string) error {
-	r := program.Result{Name: name, Divisor: -1, Type: arrow.PrimitiveTypes.Int64}
-	if len(call.args) == 0 {
-		r.Form, r.Measure = program.Rows, a.measure(program.Count, nil)
-		a.addResult(call.name, r)
-		return nil
-	}
-	arg := call.args[0]
-	if call.name == "count" {
-		arg = arg.NotEqual(nil)
-	}
-	n, err := s.column(arg)
+// add binds an aggregate's node, and adds its result.
+func (a *aggregation) add(s *scope, n *program.Node, name string) error {
+	b, err := s.bind(n, make([]*program.Node, len(n.Args)))
 	if err != nil {
 		return err
 	}
-	n = s.typedNulls(n, always(arrow.PrimitiveTypes.Float64))
-	dtype, err := dispatch.FoldType(folds[call.name], n.Type)
-	if err = cmp.Or(s.doubts[n], err); err != nil {
-		return fmt.Errorf("%s: %w", call, err)
+	key := accumulatorKey{b.Accumulation, chainOf(n.Args)}
+	if _, known := a.accumulators[key]; !known || len(n.Settings) > 0 {
+		a.accumulators[key], a.program.Accumulators = len(a.program.Accumulators), append(a.program.Accumulators, n)
 	}
-	if folds[call.name] != program.Add {
-		n, dtype = s.coded(n, dtype)
+	a.bounds = append(a.bounds, b)
+	a.addResult(program.Result{Output: b.Final(), Accumulator: a.accumulators[key], Name: name})
+	return nil
+}
+
+// addCall adds the result of one aggregate function.
+func (a *aggregation) addCall(s *scope, e Expr, name string) error {
+	n, err := s.newCall(e, brief(e))
+	for i := 0; i < len(e.args) && err == nil; i++ {
+		n.Args = n.Args[:i+1]
+		n.Args[i], err = s.column(e.args[i])
 	}
-	switch r.Measure = a.measure(folds[call.name], n); call.name {
-	case "count":
-		r.Form = program.Tally
-	case "mean":
-		r.Form, r.Type = program.Mean, arrow.PrimitiveTypes.Float64
-	default:
-		r.Type = dtype
+	if err != nil {
+		return err
 	}
-	a.addResult(call.name, r)
+	if err := a.add(s, n, name); err != nil {
+		return fmt.Errorf("%s: %w", e, err)
+	}
 	return nil
 }
 
@@ -109,7 +103,7 @@ func (pl *planner) aggregate(keys, exprs []Expr) error {
 	if err != nil {
 		return err
 	}
-	if slices.ContainsFunc(exprs, func(e Expr) bool { return e.kind != aggregateExpr }) {
+	if slices.ContainsFunc(exprs, func(e Expr) bool { return !e.isAggregate() }) {
 		return pl.aggregateThenProject(a, s, keys, exprs)
 	}
 	for _, e := range exprs {
@@ -132,7 +126,7 @@ func (pl *planner) aggregateThenProject(a *aggregation, s *scope, keys, exprs []
 	outside = func(e Expr) Expr {
 		switch {
 		case err != nil:
-		case e.kind == aggregateExpr:
+		case e.isAggregate():
 			name := e.String()
 			if taken[name] {
 				name += " #" + strconv.Itoa(len(taken))

@@ -11,7 +11,10 @@ import (
 
 	"github.com/volley/volley"
 	"github.com/volley/volley/dispatch"
+	"github.com/volley/volley/internal/ops/compare"
+	"github.com/volley/volley/internal/ops/logic"
 	"github.com/volley/volley/internal/program"
+	"github.com/volley/volley/internal/types"
 )
 
 // A pruner judges filters by the bounds of their columns, in one part of a table.
@@ -37,10 +40,12 @@ func newPruner(ctx context.Context, bounds func(int) Bounds) *pruner {
 }
 
 func remembered[K comparable, V any](known map[K]V, key K, find func() V) V {
-	if _, ok := known[key]; !ok {
-		known[key] = find()
+	value, ok := known[key]
+	if !ok {
+		value = find()
+		known[key] = value
 	}
-	return known[key]
+	return value
 }
 
 // mayBe reports whether a boolean node could have a value in some row.
@@ -49,22 +54,22 @@ func (p *pruner) mayBe(n *program.Node, want bool) bool {
 		if only, ok := p.onlyValue(n).(*array.Boolean); ok {
 			return only.IsValid(0) && only.Value(0) == want
 		}
-		switch n.Op {
-		case program.And, program.Or:
-			if want == (n.Op == program.And) {
+		switch _, compares := compare.Of(n.Function); {
+		case n.Function == logic.And || n.Function == logic.Or:
+			if want == (n.Function == logic.And) {
 				return p.mayBe(n.Args[0], want) && p.mayBe(n.Args[1], want)
 			}
 			return p.mayBe(n.Args[0], want) || p.mayBe(n.Args[1], want)
-		case program.Not:
+		case n.Function == logic.Not:
 			return p.mayBe(n.Args[0], !want)
-		case program.IsNull:
+		case n.Function == logic.IsNull:
 			b := p.boundsOf(n.Args[0])
 			return want && !b.NoNulls || !want && !b.AllNull
-		case program.Input:
+		case n.Op == program.Input:
 			return p.mayEqual(p.boundsOf(n), want)
-		case program.IsIn:
+		case n.Function == compare.IsIn:
 			return inAnyRange(p.boundsOf(n.Args[0]), func(b Bounds) bool { return p.mayBeIn(n, b, want) })
-		case program.Compare:
+		case compares:
 			column, other := n.Args[0], n.Args[1]
 			if column.Op == program.Literal {
 				column, other = other, column
@@ -92,7 +97,7 @@ func (p *pruner) boundsOf(n *program.Node) Bounds {
 	}
 	return remembered(p.columns, n, func() Bounds {
 		b := p.bounds(n.Detail.(int))
-		switch plain, err := dispatch.KeyType(n.Type); {
+		switch plain, err := keyType(n.Type); {
 		case b.Range == nil:
 		case err != nil || b.Range.Len() != 2 || b.Range.NullN() > 0 || holdsBytes(plain) != holdsBytes(b.Range.DataType()):
 			b.Range = nil
@@ -122,20 +127,20 @@ func converted(values arrow.Array, to arrow.DataType) arrow.Array {
 func (p *pruner) onlyValue(n *program.Node) arrow.Array {
 	return remembered(p.values, n, func() (row arrow.Array) {
 		if n.Op == program.Literal {
-			row, _ = dispatch.OneRow(n.Detail)
+			row, _ = program.OneRow(n.Detail)
 			return row
 		}
-		plain, err := dispatch.KeyType(n.Type)
-		if err != nil || dispatch.OrderedType(n.Type) != nil { // whose order a decoded row has lost
+		plain, err := keyType(n.Type)
+		if err != nil || types.Ordered(n.Type) != nil { // whose order a decoded row has lost
 			return nil
 		}
 		switch b := p.boundsOf(n); {
 		case n.Op == program.Constant:
-			row = n.Detail.(arrow.Array)
-		case n.Op != program.Input:
+			row, _ = n.Row(nil)
+		case n.Op == program.Call:
 			row = folded(n, p.onlyValue)
 		case b.AllNull:
-			row, _ = dispatch.OneRow(scalar.MakeNullScalar(plain))
+			row, _ = program.OneRow(scalar.MakeNullScalar(plain))
 		case b.NoNulls && !b.MayBeEmpty:
 			row = onlyValidValue(b, plain)
 		}
@@ -158,40 +163,28 @@ func onlyValidValue(b Bounds, dtype arrow.DataType) arrow.Array {
 	if owned, ok := first.(scalar.Releasable); ok {
 		defer owned.Release()
 	}
-	row, err := dispatch.OneRow(first)
+	row, err := program.OneRow(first)
 	if err != nil {
 		return nil
 	}
 	return converted(row, dtype)
 }
 
-// folded computes a node from one row of each argument. It returns nil if there is none, or on an error.
+// folded computes a call from one row of each column. It returns nil if there is none, or on an error.
 func folded(n *program.Node, rowOf func(*program.Node) arrow.Array) arrow.Array {
-	known := *n
-	known.Args = slices.Clone(n.Args)
-	for i, arg := range n.Args {
-		if arg.Op == program.Literal {
-			continue
-		}
-		row := rowOf(arg)
-		if row == nil {
-			return nil
-		}
-		known.Args[i] = &program.Node{Op: program.Constant, Detail: row, Type: row.DataType()}
-	}
-	value, err := dispatch.Fold(&known)
-	if err != nil {
+	if slices.ContainsFunc(n.Args, func(arg *program.Node) bool { return !arg.IsScalar() && rowOf(arg) == nil }) {
 		return nil
 	}
-	row, _ := dispatch.OneRow(value)
+	value, _ := n.Fold(rowOf)
+	row, _ := program.OneRow(value)
 	return row
 }
 
 func (p *pruner) mayBeIn(n *program.Node, b Bounds, want bool) bool {
 	if want {
-		return slices.ContainsFunc(n.Detail.([]any), func(member any) bool { return p.mayEqual(b, member) })
+		return slices.ContainsFunc(n.Settings, func(member any) bool { return p.mayEqual(b, member) })
 	}
-	plain, err := dispatch.KeyType(n.Args[0].Type)
+	plain, err := keyType(n.Args[0].Type)
 	if err != nil {
 		return true
 	}
@@ -201,12 +194,12 @@ func (p *pruner) mayBeIn(n *program.Node, b Bounds, want bool) bool {
 
 // mayCompare takes a comparison's two arguments again, with any literal last, and the first's bounds.
 func (p *pruner) mayCompare(n, column, literal *program.Node, b Bounds, want bool) bool {
-	op := n.Detail.(dispatch.Comparison)
+	op, _ := compare.Of(n.Function)
 	isEquality := op == dispatch.Equal || op == dispatch.NotEqual
 	switch {
 	case b.AllNull || p.boundsOf(literal).AllNull:
 		return false
-	case b.Range == nil || literal.Op != program.Literal || !isEquality && dispatch.OrderedType(column.Type) != nil:
+	case b.Range == nil || literal.Op != program.Literal || !isEquality && types.Ordered(column.Type) != nil:
 		return true
 	case isEquality && want == (op == dispatch.Equal):
 		return p.mayEqual(b, literal.Detail)
@@ -237,11 +230,11 @@ func (p *pruner) mayEqual(b Bounds, literal any) bool {
 
 // endsMayGive compares a Range with a literal, in either order.
 func (p *pruner) endsMayGive(want bool, op dispatch.Comparison, left, right any) (least, most bool) {
-	result, err := dispatch.Compare(p.ctx, op, left, right)
+	result, err := dispatch.Call(p.ctx, compare.Entries[op], left, right)
 	if err != nil {
 		return true, true
 	}
-	defer result.Release()
 	ends := result.(*array.Boolean)
+	defer ends.Release()
 	return ends.IsValid(0) && ends.Value(0) == want, ends.IsValid(1) && ends.Value(1) == want
 }

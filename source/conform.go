@@ -9,7 +9,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
-	"github.com/volley/volley/dispatch"
+	"github.com/volley/volley"
 	"github.com/volley/volley/internal/data"
 	"github.com/volley/volley/internal/nesting"
 	"github.com/volley/volley/internal/scan"
@@ -106,7 +106,7 @@ func bytesAdded(column arrow.Array, to arrow.DataType, isRepeated bool) int {
 // repeated returns an array's first row, many times.
 func repeated(ctx context.Context, value arrow.Array, rows int) (arrow.Array, error) {
 	zeros := array.NewData(arrow.PrimitiveTypes.Uint8, rows, []*memory.Buffer{nil, memory.NewBufferBytes(make([]byte, rows))}, nil, 0, 0)
-	taken, err := dispatch.Take(ctx, value, array.MakeFromData(zeros))
+	taken, err := volley.Take[volley.Data](ctx, value, array.MakeFromData(zeros))
 	if err != nil {
 		return nil, err
 	}

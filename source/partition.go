@@ -15,7 +15,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
-	"github.com/volley/volley/dispatch"
+	"github.com/volley/volley"
 	"github.com/volley/volley/internal/data"
 	"github.com/volley/volley/kernels/text"
 	"github.com/volley/volley/pipeline"
@@ -178,7 +178,7 @@ func notRuledOut(files []*file, columns []partitionColumn, filters []pipeline.Ex
 
 // cast fails where a value would change.
 func cast(ctx context.Context, values arrow.Array, to arrow.DataType) (arrow.Array, error) {
-	result, err := dispatch.Cast(ctx, values, to, dispatch.CastOptions{})
+	result, err := volley.Cast(ctx, values, to)
 	if err != nil {
 		return nil, err
 	}

@@ -16,7 +16,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/scalar"
 
 	"github.com/volley/volley"
-	"github.com/volley/volley/dispatch"
+	"github.com/volley/volley/internal/program"
 	"github.com/volley/volley/internal/sample"
 	"github.com/volley/volley/kernels"
 	"github.com/volley/volley/pipeline"
@@ -365,7 +365,7 @@ func (o *oracle) aggregateEach(col arrow.Array, function int, groups [][]int64) 
 }
 
 func (o *oracle) textOfScalar(s scalar.Scalar) string {
-	row, err := dispatch.OneRow(s)
+	row, err := program.OneRow(s)
 	o.ok(err)
 	return o.textsOf(row)[0]
 }

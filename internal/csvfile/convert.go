@@ -13,6 +13,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/compute/exec"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
+	"github.com/volley/volley"
 	"github.com/volley/volley/dispatch"
 	"github.com/volley/volley/internal/pool"
 	"github.com/volley/volley/internal/scan"
@@ -204,7 +205,7 @@ func (c *conversion) convert(scanning *scan.Scan) (arrow.Array, error) {
 		row := slices.IndexFunc(c.cells, func(one cell) bool { return !utf8.Valid(c.s.bytes(one)) })
 		return nil, notUTF8(c.s.lineOf(int(c.cells[row].start)))
 	}
-	cast, err := dispatch.Cast(scanning.Ctx, texts, c.Type, dispatch.CastOptions{NullOnError: true})
+	cast, err := volley.Cast(scanning.Ctx, texts, c.Type, volley.NullOnError())
 	if err != nil {
 		return nil, err
 	}

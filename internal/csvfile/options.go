@@ -7,7 +7,7 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 
-	"github.com/volley/volley/dispatch"
+	"github.com/volley/volley"
 	"github.com/volley/volley/internal/data"
 )
 
@@ -63,7 +63,7 @@ func (o *Options) Check() error {
 		return data.Invalid("--thousands: %q is a part of numbers; a point needs --decimal-comma", o.Thousands)
 	}
 	for name, dtype := range o.Types {
-		if !dispatch.CanCast(arrow.BinaryTypes.String, dtype) {
+		if !volley.CanCast(arrow.BinaryTypes.String, dtype) {
 			return data.Invalid("--type: the text of %q cannot be read as %v", name, dtype)
 		}
 	}

@@ -1,17 +1,21 @@
 package engine
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
-	"github.com/volley/volley/dispatch"
+	"github.com/volley/volley/internal/cast"
+	"github.com/volley/volley/internal/cuda"
 	"github.com/volley/volley/internal/data"
 	"github.com/volley/volley/internal/device"
+	"github.com/volley/volley/internal/exec"
+	"github.com/volley/volley/internal/fused"
 	"github.com/volley/volley/internal/program"
+	"github.com/volley/volley/internal/selection"
+	"github.com/volley/volley/internal/types"
 )
 
 // Fused is neighbouring filters, projections and perhaps an aggregate, which run as one program.
@@ -22,7 +26,7 @@ type Fused struct {
 
 	passes []int // the places in a batch of the columns that it passes on
 	step   *StepRun
-	worker interface { // a dispatch.Worker or a dispatch.GPUWorker
+	worker interface { // of package fused or cuda
 		Select(Morsel) (program.Batch, error)
 		Accumulate(Morsel) error
 		Finish() (program.Batch, error)
@@ -32,7 +36,7 @@ type Fused struct {
 }
 
 type (
-	selection   struct{ Fused }
+	projection  struct{ Fused }
 	aggregation struct{ Fused }
 )
 
@@ -41,15 +45,15 @@ func (f Fused) Stage() Stage {
 	if f.Program.Aggregates {
 		return &aggregation{f}
 	}
-	return &selection{f}
+	return &projection{f}
 }
 
 // Start makes no worker for a program that only passes columns on.
 func (f Fused) Start(s *StepRun) (Stage, error) {
 	if f.step = s; s.Parallel && s.OnGPU {
-		f.worker = dispatch.NewGPUWorker(s.ctx, s.source.device, f.Program)
+		f.worker = cuda.NewWorker(s.settings, s.source.device, f.Program)
 	} else if s.Parallel {
-		w, err := dispatch.NewWorker(s.cpuCtx, f.Program)
+		w, err := fused.NewWorker(s.settings, f.Program, nil)
 		if err != nil {
 			return nil, err
 		}
@@ -64,7 +68,7 @@ func (f *Fused) Close() {
 	}
 }
 
-func (f *selection) Push(m Morsel, emit Emit) error {
+func (f *projection) Push(m Morsel, emit Emit) error {
 	if f.worker == nil {
 		return emit(m.Batch.Pick(f.passes))
 	}
@@ -76,7 +80,7 @@ func (f *aggregation) Consume(m Morsel) error { return f.worker.Accumulate(m) }
 func (f *aggregation) Bytes() int64           { return f.worker.Bytes() }
 
 func (f *aggregation) Merge(other Stage) error {
-	return f.worker.(*dispatch.Worker).Absorb(other.(*aggregation).worker.(*dispatch.Worker))
+	return f.worker.(*fused.Worker).Merge(other.(*aggregation).worker.(*fused.Worker))
 }
 
 func (f *aggregation) Finish(emit Emit) error {
@@ -88,13 +92,18 @@ func (f *aggregation) Finish(emit Emit) error {
 // position. It gives each the values of the earlier ones too, or for a table those of all its chunks.
 func withOneOrder(s *StepRun, compared []int) (Adapter, error) {
 	wrap := func(number int, err error) error {
-		return fmt.Errorf("column %q: %w", s.In[number].Name, errors.Unwrap(err))
+		return fmt.Errorf("column %q: %w", s.In[number].Name, err)
 	}
-	orders := map[int]*dispatch.Order{}
+	orders := map[int]*selection.Order{}
 	for _, number := range compared {
-		orders[number] = dispatch.NewOrder(dispatch.OrderedType(s.In[number].Type))
+		orders[number] = selection.NewOrder(types.Ordered(s.In[number].Type), cast.To)
 		if table, ok := s.source.Data.(arrow.Table); ok && s.readsMemory() {
-			if err := orders[number].Learn(s.cpuCtx, table.Column(number)); err != nil {
+			c := exec.New(s.settings)
+			col, err := c.Open(table.Column(number))
+			if err == nil {
+				err = orders[number].LearnChunks(c, col)
+			}
+			if c.End(); err != nil {
 				return nil, wrap(number, err)
 			}
 		}
@@ -105,7 +114,9 @@ func withOneOrder(s *StepRun, compared []int) (Adapter, error) {
 			if !slices.Contains(compared, number) {
 				return program.Slice(b.Columns[place], 0, b.Rows)
 			}
-			col, err := orders[number].Widen(s.cpuCtx, b.Columns[place].(arrow.Array))
+			col, err := exec.Retained(s.settings, func(c *exec.Context) (arrow.ArrayData, error) {
+				return orders[number].Widen(c, b.Columns[place].(arrow.Array).Data())
+			})
 			if err != nil {
 				return nil, wrap(number, err)
 			}
@@ -133,7 +144,7 @@ func (f *Fused) inspect() (t Traits, inputs map[int]*program.Node) {
 			inputs[n.Detail.(int)] = n
 		}
 		for _, arg := range n.Args {
-			if n.Op == program.ComparePositions && arg.Op == program.Input && dispatch.OrderedType(arg.Type) != nil {
+			if n.ComparesPositions() && arg.Op == program.Input && types.Ordered(arg.Type) != nil {
 				compared = append(compared, arg.Detail.(int))
 			}
 		}
@@ -149,7 +160,9 @@ func (f *Fused) inspect() (t Traits, inputs map[int]*program.Node) {
 		case program.Input:
 			f.passes = append(f.passes, p.Inputs[n.Detail.(int)])
 		case program.Constant:
-			t.MadeBytes += bytesPerValue(n.Detail.(arrow.Array).Data())
+			if row, err := n.Row(nil); err == nil {
+				t.MadeBytes += bytesPerValue(row.Data())
+			}
 		default:
 			t.MadeBytes += float64(bytesOfType(n.Type, madeText))
 		}
@@ -165,7 +178,7 @@ func (f *Fused) lacksOnGPU(fields []arrow.Field) string {
 	if i := slices.IndexFunc(fields, func(f arrow.Field) bool { return device.CheckType(f.Type) != nil }); i >= 0 {
 		return "columns of " + fields[i].Type.String()
 	}
-	return dispatch.LacksOnGPU(f.Program)
+	return cuda.Lacks(f.Program)
 }
 
 // FitToGPU moves as many leading filters as a GPU has to the head, so that fewer rows come down.

@@ -16,6 +16,7 @@ import (
 
 	"github.com/volley/volley/dispatch"
 	"github.com/volley/volley/internal/data"
+	"github.com/volley/volley/internal/exec"
 	"github.com/volley/volley/internal/mapping"
 	"github.com/volley/volley/internal/program"
 )
@@ -31,13 +32,14 @@ var (
 type Run struct {
 	CPU dispatch.Backend // that serves the steps on the host
 
-	plan    *Plan
-	steps   []StepRun
-	source  *Source
-	sink    Emit
-	ctx     context.Context
-	cpuCtx  context.Context // for the calls of steps on the host
-	threads int
+	plan     *Plan
+	steps    []StepRun
+	source   *Source
+	sink     Emit
+	ctx      context.Context
+	cpuCtx   context.Context // for the calls of steps on the host
+	settings exec.Settings   // the same
+	threads  int
 
 	scanned     array.RecordReader // of a scanner, which the run releases
 	sourceUsers atomic.Int32       // see leaveSource
@@ -60,6 +62,7 @@ func NewRun(ctx context.Context, backend dispatch.Backend, plan *Plan, source *S
 	}
 	config.Backend = r.CPU
 	r.cpuCtx = dispatch.WithConfig(ctx, config)
+	r.settings, _ = dispatch.Settings(r.cpuCtx) // the backend has been resolved
 	for i := range r.steps {
 		if r.steps[i].Step, r.steps[i].Run = plan.Steps[i], r; i > 0 {
 			r.steps[i].previous, r.steps[i-1].next = &r.steps[i-1], &r.steps[i]
@@ -98,15 +101,15 @@ func (r *Run) Figures(step int) (int64, time.Duration) {
 
 // RecordOf returns a batch on the host as a record batch.
 func (r *Run) RecordOf(schema *arrow.Schema, b program.Batch) (arrow.RecordBatch, error) {
-	// A cast to the same type counts the nulls, which arrow-go would do by writing to a shared array.
-	counted, err := program.Build(len(b.Columns), b.Rows, func(i int) (data.Column, error) {
-		return dispatch.Cast(r.cpuCtx, b.Columns[i], b.Columns[i].DataType(), dispatch.CastOptions{})
-	})
-	if err != nil {
-		return nil, err
+	c, counted := exec.New(r.settings), make([]data.Column, len(b.Columns))
+	defer c.End()
+	for i, col := range b.Columns {
+		var err error
+		if counted[i], err = c.Counted(col.(arrow.Array)); err != nil {
+			return nil, err
+		}
 	}
-	defer counted.Release()
-	return counted.Record(schema), nil
+	return program.Batch{Columns: counted, Rows: b.Rows}.Record(schema), nil
 }
 
 // TableOf is array.NewTableFromRecords, which forgets the rows if there are no columns.

@@ -11,12 +11,13 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 
-	"github.com/volley/volley/dispatch"
 	"github.com/volley/volley/gpu"
 	"github.com/volley/volley/internal/data"
 	"github.com/volley/volley/internal/device"
+	"github.com/volley/volley/internal/exec"
 	"github.com/volley/volley/internal/program"
 	"github.com/volley/volley/internal/scan"
+	"github.com/volley/volley/internal/selection"
 )
 
 // A Source is what runs read.
@@ -151,7 +152,7 @@ func (r *Run) emitColumns(d data.Data, fields []arrow.Field, wanted []int, emit 
 		if err != nil {
 			return fmt.Errorf("column %q: %w", fields[number].Name, err)
 		}
-		rowBytes += bytesOfType(columns[i].Type, dispatch.JoinedTextBytes)
+		rowBytes += bytesOfType(columns[i].Type, selection.ShortStringBytes)
 	}
 	joiners := make([]joiner, len(columns))
 	defer func() {
@@ -200,7 +201,7 @@ func (j *joiner) joinFirst(r *Run, col *data.Host, start, most int) error {
 	}
 	some := *col
 	some.Chunks, some.Rows = col.Chunks[:count], col.Chunks[count-1].End()-start
-	whole, err := dispatch.Join(r.cpuCtx, &some)
+	whole, err := exec.Retained(r.settings, func(c *exec.Context) (arrow.ArrayData, error) { return selection.Neighbours(c, &some) })
 	if j.refused = whole == nil; j.refused {
 		return err
 	}

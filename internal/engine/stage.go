@@ -10,7 +10,6 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 
-	"github.com/volley/volley/dispatch"
 	"github.com/volley/volley/internal/program"
 	"github.com/volley/volley/internal/scan"
 )
@@ -65,7 +64,7 @@ type Traits struct {
 
 type (
 	// A Morsel is the rows of a batch that a worker has at one time. There is at least one. Whoever keeps them retains them.
-	Morsel = dispatch.Morsel
+	Morsel = program.Morsel
 	// Emit lends a batch to the later steps. A stage returns its error at once.
 	Emit = func(program.Batch) error
 	// An Adapter returns a batch that the caller releases.

@@ -11,7 +11,7 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 
-	"github.com/volley/volley/dispatch"
+	"github.com/volley/volley/internal/cuda"
 	"github.com/volley/volley/internal/program"
 )
 
@@ -143,7 +143,7 @@ func (s *StepRun) receive(b program.Batch) (err error) {
 	switch {
 	case !s.Parallel:
 	case s.OnGPU:
-		most = dispatch.MaxGPURows
+		most = cuda.MaxRows
 	case b.Rows >= smallChunk:
 		perRow = min(bytesPerRow(b)+s.MadeBytes, morselBytes)
 		most, queues = int(min(morselRows, morselBytes/max(perRow, 1))), queues && s.seen+int64(b.Rows) > morselRows

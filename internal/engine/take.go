@@ -12,8 +12,8 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/volley/volley"
-	"github.com/volley/volley/dispatch"
 	"github.com/volley/volley/gpu"
+	"github.com/volley/volley/internal/cuda"
 	"github.com/volley/volley/internal/data"
 	"github.com/volley/volley/internal/group"
 	"github.com/volley/volley/internal/program"
@@ -95,7 +95,7 @@ func (t *Take) Close() {
 func (t *Take) Consume(m Morsel) (err error) {
 	switch {
 	case t.onGPU != nil:
-		return data.Invalid("take: on a GPU, its input is limited to %d rows", dispatch.MaxGPURows)
+		return data.Invalid("take: on a GPU, its input is limited to %d rows", cuda.MaxRows)
 	case t.step.OnGPU:
 		if t.onGPU, err = gpu.NewBatch(t.schema, data.AllAs[*gpu.Array](m.Batch.Columns), m.Batch.Rows); err == nil {
 			t.owned = append(t.owned, t.onGPU)

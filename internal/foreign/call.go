@@ -78,7 +78,9 @@ func call(ctx context.Context, name string, values []*Value, keepNulls bool) (*V
 		if name == "take" {
 			rows, err = volley.Take(ctx, rows, selector)
 		} else {
-			rows, err = dispatch.Filter(ctx, rows, selector, dispatch.FilterOptions{KeepNulls: keepNulls})
+			rows, err = volley.Filter[volley.Data](ctx, rows, selector, func(dispatch.FilterOptions) dispatch.FilterOptions {
+				return dispatch.FilterOptions{KeepNulls: keepNulls}
+			})
 		}
 		result, err := Of(rows, err)
 		return result.named(values[0].field), err
@@ -148,7 +150,7 @@ func (v *Value) cast(ctx context.Context, to arrow.DataType, options dispatch.Ca
 			to = from.WithElement(to)
 		}
 	}
-	result, err := Of(dispatch.Cast(ctx, col, to, options))
+	result, err := Of(volley.Cast(ctx, col, to, func(dispatch.CastOptions) dispatch.CastOptions { return options }))
 	return result.named(arrow.Field{Name: v.field.Name}), err
 }
 

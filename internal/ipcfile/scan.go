@@ -10,11 +10,12 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"golang.org/x/sync/semaphore"
 
-	"github.com/volley/volley/dispatch"
 	"github.com/volley/volley/internal/data"
+	"github.com/volley/volley/internal/exec"
 	"github.com/volley/volley/internal/mapping"
 	"github.com/volley/volley/internal/pool"
 	"github.com/volley/volley/internal/scan"
+	"github.com/volley/volley/internal/selection"
 )
 
 // A job takes several small batches, up to these.
@@ -179,7 +180,7 @@ func (r *reading) update(id int64) error {
 	l := r.newLoader(r.current)
 	defer l.release()
 	if old == nil {
-		empty, err := dispatch.NoRows(d.values)
+		empty, err := exec.Retained(exec.Planning, func(c *exec.Context) (arrow.ArrayData, error) { return selection.AllNull(c, d.values, 0) })
 		if err != nil {
 			return err
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/memory"
 	"github.com/apache/arrow-go/v18/parquet/file"
 
+	"github.com/volley/volley"
 	"github.com/volley/volley/dispatch"
 	"github.com/volley/volley/internal/data"
 	"github.com/volley/volley/internal/pool"
@@ -177,7 +178,7 @@ func (g *rowGroup) convert(from arrow.ArrayData, types []arrow.DataType) (arrow.
 	default:
 		source := array.MakeFromData(from)
 		defer source.Release()
-		cast, err := dispatch.Cast(dispatch.WithConfig(g.ctx, dispatch.Config{Backend: dispatch.Go, Threads: 1}), source, t, dispatch.CastOptions{})
+		cast, err := volley.Cast(dispatch.WithConfig(g.ctx, dispatch.Config{Backend: dispatch.Go, Threads: 1}), source, t)
 		if err != nil {
 			return nil, err
 		}

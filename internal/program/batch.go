@@ -77,3 +77,10 @@ func Slice(col data.Column, start, end int) (data.Column, error) {
 	}
 	return data.SliceOf(col.(arrow.Array).Data(), start, end)
 }
+
+// A Morsel is rows [Start, End) of a batch: a worker's share at one time.
+type Morsel struct {
+	Batch      Batch
+	Start, End int
+	First      int64 // the number of row Start, among all that reach the program
+}

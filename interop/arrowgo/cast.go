@@ -32,9 +32,11 @@ func cast(ctx context.Context, options compute.FunctionOptions, args []compute.D
 	how := dispatch.CastOptions{AllowRounding: given.AllowFloatTruncate && isNumber(from)}
 	if isChunked(args[0]) && arrow.IsBaseBinary(to.ID()) {
 		parts := chunksOf(values)
-		return orPassOn(chunkwise(to, len(parts), func(part int) (volley.Column, error) { return dispatch.Cast(ctx, parts[part], to, how) }))
+		return orPassOn(chunkwise(to, len(parts), func(part int) (volley.Column, error) {
+			return volley.Cast(ctx, parts[part], to, func(dispatch.CastOptions) dispatch.CastOptions { return how })
+		}))
 	}
-	return orPassOn(datumOf(dispatch.Cast(ctx, values, to, how)))
+	return orPassOn(datumOf(volley.Cast(ctx, values, to, func(dispatch.CastOptions) dispatch.CastOptions { return how })))
 }
 
 // castsAlike leaves out the casts that arrow-go does without a copy, and those

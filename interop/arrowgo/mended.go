@@ -13,7 +13,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/scalar"
 
 	"github.com/volley/volley"
-	"github.com/volley/volley/dispatch"
+	"github.com/volley/volley/internal/program"
 )
 
 // mendedArithmetic is an arithmetic function of arrow-go's, kept clear of its faults.
@@ -122,7 +122,7 @@ func (f mendedArithmetic) overflowIn(ctx context.Context, args []compute.Datum) 
 		}
 	}
 	if left, isScalar := operands[0].(scalar.Scalar); isScalar && args[1].Kind() == compute.KindScalar {
-		row, err := dispatch.OneRow(left)
+		row, err := program.OneRow(left)
 		if err != nil {
 			return err
 		}

@@ -47,7 +47,7 @@ func filter(ctx context.Context, options compute.FunctionOptions, args []compute
 		batch = array.NewRecordBatch(batch.Schema(), batch.Columns(), batch.NumRows()) // arrow-go's result has none
 		defer batch.Release()
 	}
-	return orPassOn(datumOf(dispatch.Filter(ctx, batch, mask, how)))
+	return orPassOn(datumOf(volley.Filter[volley.Data](ctx, batch, mask, func(dispatch.FilterOptions) dispatch.FilterOptions { return how })))
 }
 
 func filterColumn(ctx context.Context, options compute.FunctionOptions, args []compute.Datum) (compute.Datum, error) {
@@ -61,7 +61,7 @@ func filterColumn(ctx context.Context, options compute.FunctionOptions, args []c
 	}
 	return selectRows(args, isBoolean, func(values, mask volley.Column) (compute.Datum, error) {
 		if !slices.ContainsFunc(args, isChunked) || values.Len() != mask.Len() || values.Len() == 0 {
-			result, err := dispatch.Filter(ctx, values, mask, how)
+			result, err := volley.Filter[volley.Data](ctx, values, mask, func(dispatch.FilterOptions) dispatch.FilterOptions { return how })
 			return datumLike(args, result, err)
 		}
 		aligned := exec.RechunkArraysConsistently([][]arrow.Array{chunksOf(values), chunksOf(mask)})
@@ -71,7 +71,7 @@ func filterColumn(ctx context.Context, options compute.FunctionOptions, args []c
 			}
 		}()
 		return chunkwise(values.DataType(), len(aligned[0]), func(part int) (volley.Column, error) {
-			result, err := dispatch.Filter(ctx, aligned[0][part], aligned[1][part], how)
+			result, err := volley.Filter[volley.Data](ctx, aligned[0][part], aligned[1][part], func(dispatch.FilterOptions) dispatch.FilterOptions { return how })
 			col, _ := result.(volley.Column)
 			return col, err
 		})

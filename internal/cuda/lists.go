@@ -1,0 +1,52 @@
+package cuda
+
+import (
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/volley/volley/gpu"
+	"github.com/volley/volley/internal/cast"
+	"github.com/volley/volley/internal/data"
+	"github.com/volley/volley/internal/device"
+	"github.com/volley/volley/internal/exec"
+	"github.com/volley/volley/internal/types"
+)
+
+func castElements(c *exec.Context, col *exec.Column, to arrow.DataType, options exec.CastOptions) (data.Column, error) {
+	valid, size := onDevice(c, col).valid, device.ChildRows(to)
+	if err := c.Work.Err(); err != nil {
+		return nil, err
+	}
+	child := col.Device.Parts().Children[0]
+	if valid != (device.Bits{}) { // the elements of a null row become null, so they raise no error
+		child = everyRow(c, col.Rows, valid).expanded(c, size).gather(c, child)
+	}
+	if err := c.Work.Err(); err != nil {
+		return nil, err
+	}
+	elements := c.NewColumn()
+	elements.SetType(child.DataType())
+	elements.Rows, elements.Nullable, elements.Device = child.Len(), child.Nullable(), child
+	converted, err := castNumbers(c, elements, exec.ConversionTo(elements.Info, data.StorageOf(to).(*arrow.FixedSizeListType).Elem(), options))
+	if err != nil {
+		return nil, types.MoveError(err, func(element int) int { return element / size })
+	}
+	parts := device.Parts{Children: []*device.Array{(*device.Array)(converted.(*gpu.Array))}}
+	return (*gpu.Array)(deviceArray(c, to, col.Rows, device.Ptr{}, intersect(c, col.Rows, valid, device.Bits{}), parts)), c.Work.Err()
+}
+
+// everyRow returns the indices from zero up, null where valid is clear.
+func everyRow(c *exec.Context, rows int, valid device.Bits) deviceIndices {
+	all := device.Bits{Ptr: combine(c, rows, allTrue)}
+	tiles, offsets := countTiles(c, all, rows)
+	in := deviceIndices{values: deviceValues(c, rows, 8), valid: valid, count: rows, width: 8, reach: uint64(rows)}
+	c.Work.Launch("filter", "filter_rows", tiles, in.values, all, offsets, rows)
+	return in
+}
+
+// isElementCast reports a cast that a GPU has: of the numbers in fixed-size lists,
+// such as tensors.
+func isElementCast(from, to arrow.DataType) bool {
+	source, _ := data.StorageOf(from).(*arrow.FixedSizeListType)
+	target, _ := data.StorageOf(to).(*arrow.FixedSizeListType)
+	return source != nil && target != nil && cast.IsNumberCast(source.Elem(), target.Elem())
+}

@@ -1,0 +1,2 @@
+// Package aggregate holds the entries of the aggregates, and their accumulators.
+package aggregate

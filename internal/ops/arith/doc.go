@@ -1,0 +1,2 @@
+// Package arith holds the entries of the arithmetic functions.
+package arith
