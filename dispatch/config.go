@@ -43,7 +43,7 @@ func (k Kernel) String() string { return k.Name + "@" + string(k.Backend) }
 
 // A Trace records which kernels served the calls made with it. The zero value
 // is ready, and it is safe for concurrent use. A vector kernel leaves the last
-// rows of an input, fewer than 64, to its portable twin; that is not recorded.
+// rows of an input, fewer than 64, to its portable version; that is not recorded.
 type Trace struct {
 	mu      sync.Mutex
 	kernels []Kernel

@@ -16,14 +16,14 @@ import (
 )
 
 // These tests hold every assembly kernel that this machine can run to its
-// portable twin. Each buffer is exactly as long as it must be, and touches an
+// portable portable. Each buffer is exactly as long as it must be, and touches an
 // unreadable page at one end or the other.
 
 const mostRows = 5*kernels.Block + 3
 
 var arena guard.Arena
 
-// A trial is one comparison of a kernel with its twin.
+// A trial is one comparison of a kernel with its portable version.
 type trial struct {
 	*testing.T
 	sample.Source
@@ -60,7 +60,7 @@ func (tr *trial) operand(kind kernels.Kind) []byte {
 func (tr *trial) same(what string, got, want any) {
 	tr.Helper()
 	if got != want {
-		tr.Fatalf("%d rows: %s is %v, but the portable twin's is %v", tr.rows, what, got, want)
+		tr.Fatalf("%d rows: %s is %v, but the portable version's is %v", tr.rows, what, got, want)
 	}
 }
 
@@ -70,7 +70,7 @@ func (tr *trial) sameValues(kind kernels.Kind, got, want []byte, rows int) {
 	for row := range rows {
 		a, b := types.LoadBits(kind, got, row), types.LoadBits(kind, want, row)
 		if x, y := types.NumberOf(kind, a), types.NumberOf(kind, b); a != b && (!x.IsNaN() || !y.IsNaN()) {
-			tr.Fatalf("%d rows: row %d is %s, but the portable twin's is %s", tr.rows, row, x, y)
+			tr.Fatalf("%d rows: row %d is %s, but the portable version's is %s", tr.rows, row, x, y)
 		}
 	}
 }
@@ -78,12 +78,12 @@ func (tr *trial) sameValues(kind kernels.Kind, got, want []byte, rows int) {
 func (tr *trial) sameBytes(got, want []byte) {
 	tr.Helper()
 	if !bytes.Equal(got, want) {
-		tr.Fatalf("%d rows: got\n%x, but the portable twin gives\n%x", tr.rows, got, want)
+		tr.Fatalf("%d rows: got\n%x, but the portable version gives\n%x", tr.rows, got, want)
 	}
 }
 
 // conform runs check on each version of k but the portable one.
-func conform[F any](t *testing.T, k *isa.Loop[F], check func(tr *trial, fast, twin F)) {
+func conform[F any](t *testing.T, k *isa.Loop[F], check func(tr *trial, fast, portable F)) {
 	for owner := isa.Portable + 1; owner < isa.CUDA; owner++ {
 		if k.Served[owner] != owner {
 			continue
@@ -112,7 +112,7 @@ func conform[F any](t *testing.T, k *isa.Loop[F], check func(tr *trial, fast, tw
 
 func TestSumKernels(t *testing.T) {
 	for kind := range kernels.KindCount {
-		conform(t, &isa.ByKind[kind].SumInts, func(tr *trial, fast, twin isa.SumIntsFunc) {
+		conform(t, &isa.ByKind[kind].SumInts, func(tr *trial, fast, portable isa.SumIntsFunc) {
 			values := tr.Values(kind, tr.rows)
 			if tr.rows%50 == 3 { // the longest input, all of one extreme, strains the narrow lanes
 				tr.rows = kernels.MaxSumRows
@@ -120,14 +120,14 @@ func TestSumKernels(t *testing.T) {
 				values = bytes.Repeat(binary.LittleEndian.AppendUint64(nil, extreme)[8-kind.Size():], tr.rows)
 			}
 			values, valid := tr.input(values), tr.validity()
-			tr.same("the sum", fast(values, valid), twin(values, valid))
+			tr.same("the sum", fast(values, valid), portable(values, valid))
 		})
-		conform(t, &isa.ByKind[kind].SumFloats, func(tr *trial, fast, twin isa.SumFloatsFunc) {
+		conform(t, &isa.ByKind[kind].SumFloats, func(tr *trial, fast, portable isa.SumFloatsFunc) {
 			var got, want kernels.Lanes
 			for range 2 {
 				values, valid := tr.input(tr.Values(kind, tr.rows)), tr.validity()
 				fast(&got, values, valid)
-				twin(&want, values, valid)
+				portable(&want, values, valid)
 			}
 			for lane := range got {
 				tr.same("a lane", types.FloatNumber(got[lane]).String(), types.FloatNumber(want[lane]).String())
@@ -139,11 +139,11 @@ func TestSumKernels(t *testing.T) {
 func TestExtremeKernels(t *testing.T) {
 	for kind := range kernels.KindCount {
 		k := &isa.ByKind[kind]
-		check := func(tr *trial, fast, twin isa.MinMaxFunc) {
+		check := func(tr *trial, fast, portable isa.MinMaxFunc) {
 			values, valid := tr.input(tr.Values(kind, tr.rows)), tr.validity()
 			if row := k.FirstNumber(values, valid); row >= 0 {
 				start := types.LoadBits(kind, values, row)
-				tr.same("the result", types.NumberOf(kind, fast(start, values, valid)), types.NumberOf(kind, twin(start, values, valid)))
+				tr.same("the result", types.NumberOf(kind, fast(start, values, valid)), types.NumberOf(kind, portable(start, values, valid)))
 			}
 		}
 		conform(t, &k.Min, check)
@@ -153,7 +153,7 @@ func TestExtremeKernels(t *testing.T) {
 
 func TestCompareKernels(t *testing.T) {
 	for kind := range kernels.KindCount {
-		check := func(tr *trial, fast, twin isa.CompareFunc) {
+		check := func(tr *trial, fast, portable isa.CompareFunc) {
 			a, b := tr.operand(kind), tr.operand(kind)
 			if len(a) == len(b) { // make many rows equal, and many differ in one byte only
 				near := bytes.Clone(a)
@@ -166,7 +166,7 @@ func TestCompareKernels(t *testing.T) {
 			}
 			got, want := tr.output(kernels.BitmapBytes(tr.rows))
 			fast(got, a, b, tr.rows)
-			twin(want, a, b, tr.rows)
+			portable(want, a, b, tr.rows)
 			tr.sameBytes(got, want)
 		}
 		conform(t, &isa.ByKind[kind].Equal, check)
@@ -178,11 +178,11 @@ func TestCompareKernels(t *testing.T) {
 func TestArithmeticKernels(t *testing.T) {
 	for kind := range kernels.KindCount {
 		for op := range types.OperatorCount {
-			conform(t, &isa.ByKind[kind].Arithmetic[op], func(tr *trial, fast, twin isa.ArithmeticFunc) {
+			conform(t, &isa.ByKind[kind].Arithmetic[op], func(tr *trial, fast, portable isa.ArithmeticFunc) {
 				for range 4 {
 					a, b := tr.operand(kind), tr.operand(kind)
 					got, want := tr.output(tr.rows * kind.Size())
-					done := twin(want, a, b)
+					done := portable(want, a, b)
 					tr.same("the number of rows done", fast(got, a, b), done)
 					tr.sameValues(kind, got, want, done)
 				}
@@ -195,7 +195,7 @@ func TestCastKernels(t *testing.T) {
 	for from := range kernels.KindCount {
 		for to := range kernels.KindCount {
 			for round := range 2 {
-				conform(t, &isa.ByKind[from].Cast[to][round], func(tr *trial, fast, twin isa.CastFunc) {
+				conform(t, &isa.ByKind[from].Cast[to][round], func(tr *trial, fast, portable isa.CastFunc) {
 					// One hard value among easy ones shows whether each check works by itself.
 					easy := make([]byte, tr.rows*from.Size())
 					if tr.rows > 0 {
@@ -203,7 +203,7 @@ func TestCastKernels(t *testing.T) {
 					}
 					for _, src := range [][]byte{tr.input(tr.Values(from, tr.rows)), tr.input(easy)} {
 						got, want := tr.output(tr.rows * to.Size())
-						done := twin(want, src, tr.rows)
+						done := portable(want, src, tr.rows)
 						tr.same("the number of rows done", fast(got, src, tr.rows), done)
 						tr.sameValues(to, got, want, done)
 					}
@@ -236,22 +236,22 @@ func (tr *trial) indices(size, limit int) []byte {
 func TestMoveKernels(t *testing.T) {
 	for log2 := range isa.ByWidth {
 		k, width := &isa.ByWidth[log2], 1<<log2
-		conform(t, &k.Fill, func(tr *trial, fast, twin isa.FillFunc) {
+		conform(t, &k.Fill, func(tr *trial, fast, portable isa.FillFunc) {
 			src, valid, fill := tr.operand(kernels.Uint8+kernels.Kind(log2)), tr.input(tr.Bits(tr.rows)), types.ScalarBits(tr.Uint64())
 			got, want := tr.output(tr.rows * width)
 			fast(got, src, valid, fill)
-			twin(want, src, valid, fill)
+			portable(want, src, valid, fill)
 			tr.sameBytes(got, want)
 		})
-		conform(t, &k.Filter, func(tr *trial, fast, twin isa.FilterFunc) {
+		conform(t, &k.Filter, func(tr *trial, fast, portable isa.FilterFunc) {
 			tr.rows *= 1 + tr.IntN(8) // a sparse mask reaches the fast walk only in a long input
 			src, mask := tr.input(tr.Junk(tr.rows*width)), tr.input(tr.Bits(tr.rows))
 			got, want := tr.output(new(exec.Context).CountBits(Bitmap{Bytes: mask}, tr.rows) * width)
-			tr.same("the number kept", fast(got, src, mask), twin(want, src, mask))
+			tr.same("the number kept", fast(got, src, mask), portable(want, src, mask))
 			tr.sameBytes(got, want)
 		})
 		for slot, size := range [...]int{4, 8} {
-			conform(t, &k.Take[slot], func(tr *trial, fast, twin isa.TakeFunc) {
+			conform(t, &k.Take[slot], func(tr *trial, fast, portable isa.TakeFunc) {
 				limit := sample.Pick(tr.Source, 0, 1, 2, 17, 32, 33, 100, 1000)
 				src, indices := tr.input(tr.Junk(limit*width)), tr.indices(size, limit)
 				if tr.rows > 0 && tr.IntN(2) == 0 {
@@ -260,7 +260,7 @@ func TestMoveKernels(t *testing.T) {
 				}
 				indices = tr.input(indices)
 				got, want := tr.output(tr.rows * width)
-				done := twin(want, src, indices)
+				done := portable(want, src, indices)
 				tr.same("the number of rows done", fast(got, src, indices), done)
 				tr.sameBytes(got[:done*width], want[:done*width])
 			})
@@ -273,7 +273,7 @@ func TestRangeKernels(t *testing.T) {
 	conform(t, &isa.CopyRanges[1], checkCopyRanges[int64])
 }
 
-func checkCopyRanges[O kernels.Offset](tr *trial, fast, twin isa.CopyRangesFunc) {
+func checkCopyRanges[O kernels.Offset](tr *trial, fast, portable isa.CopyRangesFunc) {
 	src, at := tr.input(tr.Junk(tr.IntN(3000))), tr.IntN(40)
 	starts, ends, size := make([]O, tr.rows), make([]O, tr.rows), at
 	for i := range starts {
@@ -284,17 +284,17 @@ func checkCopyRanges[O kernels.Offset](tr *trial, fast, twin isa.CopyRangesFunc)
 	from, to := tr.input(view.Bytes(starts)), tr.input(view.Bytes(ends))
 	got, want := tr.output(size)
 	gotOffsets, wantOffsets := tr.output(len(from))
-	tr.same("the end", fast(got, at, gotOffsets, src, from, to), twin(want, at, wantOffsets, src, from, to))
+	tr.same("the end", fast(got, at, gotOffsets, src, from, to), portable(want, at, wantOffsets, src, from, to))
 	tr.sameBytes(got[at:], want[at:])
 	tr.sameBytes(gotOffsets, wantOffsets)
 }
 
 func TestBitmapKernels(t *testing.T) {
 	for _, k := range []*isa.Loop[isa.BitwiseFunc]{&isa.Bitmaps.And, &isa.Bitmaps.Or, &isa.Bitmaps.Xor, &isa.Bitmaps.AndNot} {
-		conform(t, k, func(tr *trial, fast, twin isa.BitwiseFunc) {
+		conform(t, k, func(tr *trial, fast, portable isa.BitwiseFunc) {
 			a, b := tr.input(tr.Junk(tr.rows)), tr.input(tr.Junk(tr.rows))
 			got, want := tr.output(tr.rows)
-			twin(want, a, b)
+			portable(want, a, b)
 			fast(got, a, b)
 			tr.sameBytes(got, want)
 			copy(got, a)
@@ -302,52 +302,52 @@ func TestBitmapKernels(t *testing.T) {
 			tr.sameBytes(got, want)
 		})
 	}
-	conform(t, &isa.Bitmaps.Shift, func(tr *trial, fast, twin isa.ShiftFunc) {
+	conform(t, &isa.Bitmaps.Shift, func(tr *trial, fast, portable isa.ShiftFunc) {
 		src, by := tr.input(tr.Junk(tr.rows+tr.IntN(2))), 1+tr.IntN(7)
 		got, want := tr.output(tr.rows)
 		fast(got, src, by)
-		twin(want, src, by)
+		portable(want, src, by)
 		tr.sameBytes(got, want)
 	})
-	conform(t, &isa.Bitmaps.Count, func(tr *trial, fast, twin isa.CountFunc) {
+	conform(t, &isa.Bitmaps.Count, func(tr *trial, fast, portable isa.CountFunc) {
 		if tr.rows%50 == 3 {
 			tr.rows = exec.SpanBytes
 		}
 		bitmap := tr.input(tr.Bits(8 * tr.rows))
-		tr.same("the count", fast(bitmap), twin(bitmap))
+		tr.same("the count", fast(bitmap), portable(bitmap))
 	})
-	conform(t, &isa.Bitmaps.Filter, func(tr *trial, fast, twin isa.FilterBitsFunc) {
+	conform(t, &isa.Bitmaps.Filter, func(tr *trial, fast, portable isa.FilterBitsFunc) {
 		src, mask, at := tr.input(tr.Bits(tr.rows)), tr.input(tr.Bits(tr.rows)), tr.IntN(130)
 		got, want := tr.output((at+new(exec.Context).CountBits(Bitmap{Bytes: mask}, tr.rows))/64*8 + 8)
-		tr.same("the number of bits", fast(got, at, src, mask, tr.rows), twin(want, at, src, mask, tr.rows))
+		tr.same("the number of bits", fast(got, at, src, mask, tr.rows), portable(want, at, src, mask, tr.rows))
 		tr.sameBytes(got, want)
 	})
 	for slot, size := range [...]int{4, 8} {
-		conform(t, &isa.Bitmaps.Take[slot], func(tr *trial, fast, twin isa.TakeBitsFunc) {
+		conform(t, &isa.Bitmaps.Take[slot], func(tr *trial, fast, portable isa.TakeBitsFunc) {
 			offset, limit := tr.IntN(70), 1+tr.IntN(300)
 			src, indices := tr.input(tr.Junk(kernels.BitmapBytes(offset+limit))), tr.input(tr.indices(size, limit))
 			got, want := tr.output(kernels.BitmapBytes(tr.rows))
 			fast(got, src, offset, indices)
-			twin(want, src, offset, indices)
+			portable(want, src, offset, indices)
 			tr.sameBytes(got, want)
 		})
 	}
 }
 
 func TestKernelsOnWideValues(t *testing.T) {
-	conform(t, &isa.Narrow128, func(tr *trial, fast, twin func([]int64, [][2]uint64) bool) {
+	conform(t, &isa.Narrow128, func(tr *trial, fast, portable func([]int64, [][2]uint64) bool) {
 		wide := make([][2]uint64, tr.rows)
 		if kernels.Extend(wide, view.As[int64](tr.Values(kernels.Int64, tr.rows))); tr.rows > 0 && tr.IntN(2) == 0 {
 			wide[tr.IntN(tr.rows)][tr.IntN(2)] ^= 1 << sample.Pick(tr.Source, 0, 63, tr.IntN(64))
 		}
 		src := view.As[[2]uint64](tr.input(view.Bytes(wide)))
 		got, want := tr.output(8 * tr.rows)
-		fit := twin(view.As[int64](want), src)
+		fit := portable(view.As[int64](want), src)
 		if tr.same("whether all fit", fast(view.As[int64](got), src), fit); fit {
 			tr.sameBytes(got, want)
 		}
 	})
-	conform(t, &isa.Strings.ViewKeys, func(tr *trial, fast, twin func([]uint64, []kernels.View, kernels.Keying)) {
+	conform(t, &isa.Strings.ViewKeys, func(tr *trial, fast, portable func([]uint64, []kernels.View, kernels.Keying)) {
 		views := view.As[kernels.View](tr.Junk(exec.ViewBytes * tr.rows))
 		for i := range views {
 			views[i].Length >>= sample.Pick(tr.Source, 1, 24, 29, 29)
@@ -355,10 +355,10 @@ func TestKernelsOnWideValues(t *testing.T) {
 		views, k := view.As[kernels.View](tr.input(view.Bytes(views))), sample.Pick(tr.Source, kernels.OrderKeying, kernels.EqualityKeying)(exec.ViewPrefix)
 		got, want := tr.output(8 * tr.rows)
 		fast(view.As[uint64](got), views, k)
-		twin(view.As[uint64](want), views, k)
+		portable(view.As[uint64](want), views, k)
 		tr.sameBytes(got, want)
 	})
-	conform(t, &isa.Strings.CheckViews, func(tr *trial, fast, twin func([]kernels.View, []uint32) int) {
+	conform(t, &isa.Strings.CheckViews, func(tr *trial, fast, portable func([]kernels.View, []uint32) int) {
 		sizes, views := make([]uint32, sample.Pick(tr.Source, kernels.MinSizes, 33, 200)), view.As[kernels.View](tr.Junk(exec.ViewBytes*tr.rows))
 		for i := range sizes {
 			sizes[i] = uint32(100 + tr.IntN(100))
@@ -379,11 +379,11 @@ func TestKernelsOnWideValues(t *testing.T) {
 		}
 		defer func() { isa.OnHandBack = nil }()
 		views, sizes = view.As[kernels.View](tr.input(view.Bytes(views))), view.As[uint32](tr.input(view.Bytes(sizes)))
-		tr.same("the rows in range", fast(views, sizes), twin(views, sizes))
+		tr.same("the rows in range", fast(views, sizes), portable(views, sizes))
 	})
 }
 
-// A checked loop that always stopped would still give right answers, at the twin's speed.
+// A checked loop that always stopped would still give right answers, at the portable's speed.
 func TestOrdinaryValuesStayInAssembly(t *testing.T) {
 	const rows = 2 * kernels.Block
 	ordinary := func(kind kernels.Kind, negative bool, fraction float64) []byte {

@@ -11,9 +11,9 @@ import (
 )
 
 // Each function here enters an assembly loop in the table: it gets the whole
-// blocks of an input, and the portable twin gets the rest.
+// blocks of an input, and the portable version gets the rest.
 
-// wholeBlocks returns how many of the rows the tier's loops take.
+// wholeBlocks returns how many of the rows the instruction set's loops take.
 func wholeBlocks(t isa.Set, rows int) int {
 	if backends[t].masksTails {
 		return rows
@@ -28,7 +28,7 @@ func after(valid []byte, row int) []byte { return valid[min(row/8, len(valid)):]
 func from[T any](input []T, row, total int) []T { return kernels.Rows(input, row, total, total) }
 
 // alternate runs a checked loop over rows. Where fast stops, exact takes one
-// block: it finds the fault, or finishes what fast would not attempt.
+// block: it finds the row error, or finishes what fast would not attempt.
 func alternate(t isa.Set, rows int, fast, exact func(start, end int) int) int {
 	done := 0
 	for whole := wholeBlocks(t, rows); done < rows; {
@@ -72,11 +72,11 @@ func registerSumFloats[T kernels.Float](t isa.Set, loop func(*kernels.Lanes, []T
 }
 
 func registerMinMax[T kernels.Number](t isa.Set, least, greatest func(T, []T, []byte) T) {
-	register := func(k *isa.Loop[isa.MinMaxFunc], loop, twin func(T, []T, []byte) T) {
+	register := func(k *isa.Loop[isa.MinMaxFunc], loop, portable func(T, []T, []byte) T) {
 		k.Register(t, func(best types.ScalarBits, bytes, valid []byte) types.ScalarBits {
 			values := view.As[T](bytes)
 			whole := wholeBlocks(t, len(values))
-			return types.Pack(twin(loop(types.Unpack[T](best), values[:whole], valid), values[whole:], after(valid, whole)))
+			return types.Pack(portable(loop(types.Unpack[T](best), values[:whole], valid), values[whole:], after(valid, whole)))
 		})
 	}
 	register(&isa.Of[T]().Min, least, kernels.Min[T])
@@ -84,12 +84,12 @@ func registerMinMax[T kernels.Number](t isa.Set, least, greatest func(T, []T, []
 }
 
 func registerCompare[T kernels.Number](t isa.Set, k *isa.Loop[isa.CompareFunc], loop func(dst []byte, a, b []T, rows int)) {
-	twin := k.Portable()
+	portable := k.Portable()
 	k.Register(t, func(dst, aBytes, bBytes []byte, rows int) {
 		a, b, whole := view.As[T](aBytes), view.As[T](bBytes), wholeBlocks(t, rows)
 		loop(dst, a, b, whole)
 		if whole < rows {
-			twin(dst[whole/8:], view.Bytes(from(a, whole, rows)), view.Bytes(from(b, whole, rows)), rows-whole)
+			portable(dst[whole/8:], view.Bytes(from(a, whole, rows)), view.Bytes(from(b, whole, rows)), rows-whole)
 		}
 	})
 }
@@ -112,14 +112,14 @@ func registerFloatCompares[T kernels.Float](t isa.Set, equal, greater, greaterEq
 func registerArithmetic[T kernels.Number](t isa.Set, loops ...func(dst, a, b []T) int) {
 	for op, loop := range loops {
 		k := &isa.Of[T]().Arithmetic[op]
-		twin := k.Portable()
+		portable := k.Portable()
 		k.Register(t, func(dstBytes, aBytes, bBytes []byte) int {
 			dst, a, b := view.As[T](dstBytes), view.As[T](aBytes), view.As[T](bBytes)
 			rows := len(dst)
 			return alternate(t, rows, func(start, end int) int {
 				return loop(dst[start:end], from(a, start, rows), from(b, start, rows))
 			}, func(start, end int) int {
-				return twin(view.Bytes(dst[start:end]), view.Bytes(from(a, start, rows)), view.Bytes(from(b, start, rows)))
+				return portable(view.Bytes(dst[start:end]), view.Bytes(from(a, start, rows)), view.Bytes(from(b, start, rows)))
 			})
 		})
 	}
@@ -139,12 +139,12 @@ func registerCasts(t isa.Set, loopFor func(from, to kernels.Kind, round bool) fu
 }
 
 func registerCast(t isa.Set, k *isa.Loop[isa.CastFunc], srcSize, dstSize int, loop isa.CastFunc) {
-	twin := k.Portable()
+	portable := k.Portable()
 	k.Register(t, func(dst, src []byte, rows int) int {
 		dst, src = dst[:rows*dstSize], src[:rows*srcSize]
 		return alternate(t, rows,
 			func(start, end int) int { return loop(dst[start*dstSize:], src[start*srcSize:], end-start) },
-			func(start, end int) int { return twin(dst[start*dstSize:], src[start*srcSize:], end-start) })
+			func(start, end int) int { return portable(dst[start*dstSize:], src[start*srcSize:], end-start) })
 	})
 }
 
@@ -214,13 +214,13 @@ func registerTakeBits[I kernels.Index](t isa.Set, loop func(dst, src []byte, off
 // wholeVectors is wholeBlocks for the bitmap kernels, which take 32 bytes at a time.
 func wholeVectors(t isa.Set, bytes int) int { return wholeBlocks(t, 2*bytes) / 2 }
 
-//nolint:unparam // arm64 has only one tier
+//nolint:unparam // arm64 has only one instruction set
 func registerBitwise(t isa.Set, k *isa.Loop[isa.BitwiseFunc], loop isa.BitwiseFunc) {
-	twin := k.Portable()
+	portable := k.Portable()
 	k.Register(t, func(dst, a, b []byte) {
 		whole := wholeVectors(t, len(dst))
 		loop(dst[:whole], a[:whole], b[:whole])
-		twin(dst[whole:], a[whole:], b[whole:])
+		portable(dst[whole:], a[whole:], b[whole:])
 	})
 }
 

@@ -14,7 +14,7 @@ import (
 
 // The glue of the loops that only AVX-512 has.
 
-// registerWide enters the loops on 16-byte values, which leave their tails to their twins.
+// registerWide enters the loops on 16-byte values, which leave their tails to their portable versions.
 func registerWide(t isa.Set) {
 	isa.Narrow128.Register(t, func(dst []int64, src [][2]uint64) bool {
 		whole := len(src) &^ (kernels.Block - 1)
@@ -35,7 +35,7 @@ func registerWide(t isa.Set) {
 	})
 }
 
-// registerNearTake leaves the rest of an input, from where near stops, to the tier's base.
+// registerNearTake leaves the rest of an input, from where near stops, to the instruction set's base.
 func registerNearTake[T any, I kernels.Index](t isa.Set, near func(dst, src []T, indices []I) int) {
 	k := &isa.OfWidth(types.SizeOf[T]()).Take[isa.IndexSlot(types.SizeOf[I]())]
 	far := k.Versions[t]

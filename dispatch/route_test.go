@@ -54,7 +54,7 @@ func TestARoutedCallFinishesOnTheCPUIfTheGPUFails(t *testing.T) {
 	builder.AppendValues([]float64{1, 2, 300}, nil)
 	values := builder.NewArray()
 
-	// routed runs a call where the GPU looks infinitely quick, and reports whether that served it.
+	// routed runs a call where the GPU looks infinitely fast, and reports whether that served it.
 	routed := func(call func(context.Context) error) (bool, error) {
 		theRouter = &router{measure: func(context.Context) float64 { return 1e30 }}
 		if err := call(t.Context()); err != nil {

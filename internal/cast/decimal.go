@@ -59,7 +59,7 @@ func DecimalCast(from, to arrow.DataType) rowCast {
 	}
 }
 
-// castWords returns the shortcut for a cast of a column to or from decimals, or nil.
+// castWords returns the fast path for a cast of a column to or from decimals, or nil.
 func castWords(col *exec.Column, to arrow.DataType) exec.FastPath {
 	scaleOrZero := func(dtype arrow.DataType) (int, bool) {
 		if types.InfoOf(dtype).Family == types.Decimal {

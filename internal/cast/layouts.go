@@ -96,13 +96,13 @@ func toOffsets[O kernels.Offset](c *exec.Context, out *exec.Output, col *exec.Co
 		ch.Valid = exec.Bitmap{Bytes: out.Valid}
 	}
 	sizes := make([]float64, exec.MorselCount(col.Rows))
-	if err := c.EachMorsel(col.Rows, func(c *exec.Context, task, start, end int) error {
+	if err := c.EachMorsel(col.Rows, func(c *exec.Context, morsel, start, end int) error {
 		return c.EachRows(col, start, end, func(_ int, rows [][]byte) error {
 			var size int64
 			for _, src := range rows {
 				size += int64(len(src))
 			}
-			sizes[task] += float64(size)
+			sizes[morsel] += float64(size)
 			return nil
 		})
 	}); err != nil {
@@ -117,8 +117,8 @@ func toOffsets[O kernels.Offset](c *exec.Context, out *exec.Output, col *exec.Co
 		return nil, err
 	}
 	contents, ends := c.Allocate(bases[len(sizes)]), view.As[O](offsets.Values)[1:]
-	err = c.EachMorsel(col.Rows, func(c *exec.Context, task, start, end int) error {
-		dst, at := contents.Bytes()[:bases[task+1]], bases[task]
+	err = c.EachMorsel(col.Rows, func(c *exec.Context, morsel, start, end int) error {
+		dst, at := contents.Bytes()[:bases[morsel+1]], bases[morsel]
 		return c.EachRows(col, start, end, func(first int, rows [][]byte) error {
 			at = kernels.JoinTexts(dst, at, ends[first:], rows)
 			return nil

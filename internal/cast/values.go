@@ -97,12 +97,12 @@ func ByRows(to, target arrow.DataType, convert rowCast) Plan {
 			return nil, err
 		}
 		c.RowValidity(&out, col, options)
-		var quick exec.FastPath
+		var fast exec.FastPath
 		if to == target {
-			quick = castWords(col, to)
+			fast = castWords(col, to)
 		}
 		err = c.EachMorsel(col.Rows, func(c *exec.Context, _, start, end int) error {
-			return c.ByFastPath(quick, out.Values, nil, start, end, func(first, last int) error {
+			return c.ByFastPath(fast, out.Values, nil, start, end, func(first, last int) error {
 				rows, err := c.RowBytes(0, col, first, last)
 				values, width, convert, round := out.Values[first*width:], width, convert, options.AllowRounding
 				for i, src := range rows {

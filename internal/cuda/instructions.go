@@ -108,7 +108,7 @@ func columnOperand(c *exec.Context, info types.Info, at resident) (in instructio
 	return in
 }
 
-// constantOperand takes a scalar whose cell has been set, in a kind.
+// constantOperand takes a scalar whose Bits have been set, in a kind.
 func constantOperand(o *exec.Operand, kind kernels.Kind) instruction {
 	in := instruction{source: fromConstant, a: -uint64(types.BitOf(o.Value != types.Number{})), c: -uint64(types.BitOf(!o.Null))}
 	if o.Family != types.Boolean {

@@ -104,7 +104,7 @@ func comesSecond(left, right types.Info) bool {
 	return left.Tick < right.Tick || left.Tick == right.Tick && left.Kind > right.Kind
 }
 
-// compareTrueValues is for columns that no one type holds. Each is widened within its class.
+// compareTrueValues is for columns that no one type holds. Each is widened within its family.
 func compareTrueValues(c *exec.Context, op types.Comparison, left, right *exec.Column) device.Ptr {
 	if comesSecond(left.Info, right.Info) {
 		op, left, right = op.Mirrored(), right, left

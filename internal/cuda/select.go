@@ -141,7 +141,7 @@ func (in deviceIndices) expanded(c *exec.Context, size int) deviceIndices {
 	}
 	count := c.Work.Size(in.count, size)
 	elements := deviceIndices{values: deviceValues(c, count, 8), count: count, width: 8, reach: in.reach * uint64(size)}
-	elements.errors = errorSlotIf(c, true) // never read: a faulty row is reported as the list's
+	elements.errors = errorSlotIf(c, true) // never read: a failing row is reported as the list's
 	in.launch(c, "take_elements", device.ForEach(count), elements.values, size)
 	if in.valid != (device.Bits{}) {
 		elements.valid.Ptr = elements.takeBits(c, device.Bits{})

@@ -15,7 +15,7 @@ import (
 // its Bytes. As a validity bitmap, the zero value means that there are no nulls.
 type Bitmap = data.Bitmap
 
-// Constant bitmaps, a task long. Nothing writes to them.
+// Constant bitmaps, a morsel long. Nothing writes to them.
 var (
 	AllSet   = bytes.Repeat([]byte{0xFF}, MorselRows/8)
 	allClear = make([]byte, MorselRows/8)
@@ -38,7 +38,7 @@ func fewBits(b Bitmap, rows int) byte {
 	return v & (1<<rows - 1)
 }
 
-// Aligned returns at most a task's rows of b as kernels take them, from bit 0.
+// Aligned returns at most a morsel's rows of b as kernels take them, from bit 0.
 func (c *Context) Aligned(b Bitmap, rows int) []byte {
 	size := kernels.BitmapBytes(rows)
 	if b.Offset&7 == 0 {
@@ -49,7 +49,7 @@ func (c *Context) Aligned(b Bitmap, rows int) []byte {
 	return dst
 }
 
-// CopyBits copies at most a task's rows from src to dst, and keeps dst's other bits.
+// CopyBits copies at most a morsel's rows from src to dst, and keeps dst's other bits.
 func (c *Context) CopyBits(dst, src Bitmap, rows int) {
 	if head := min(-dst.Offset&7, rows); head > 0 {
 		mergeBits(dst, fewBits(src, head), head)
@@ -103,7 +103,7 @@ func (c *Context) Both(a, b []byte) []byte {
 	return dst
 }
 
-// Not stores the complement of src, at most a task's rows, in dst.
+// Not stores the complement of src, at most a morsel's rows, in dst.
 func (c *Context) Not(dst, src []byte) { isa.Bitmaps.Xor.For(c.ISA)(dst, src, AllSet) }
 
 // BitRange returns the bytes of rows [start, end) of a bitmap that begins at bit
@@ -130,7 +130,7 @@ func PackRows(bitmap []byte, first, count int, isSet func(i int) bool) {
 	}
 }
 
-// SetRows returns the rows that a bitmap of a piece has.
+// SetRows returns the rows that a bitmap of a span has.
 func (c *Context) SetRows(bitmap []byte, rows int) []uint32 {
 	return Filtered(c, Counting[:rows], bitmap)
 }

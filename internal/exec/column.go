@@ -21,7 +21,7 @@ type Column struct {
 	Logical arrow.DataType // of strings that are held in another layout than their type's, or nil
 	Locator locator        // set by a take from several chunks
 
-	// A pipeline does not copy the rows that it picks of a LayoutOther column. Then
+	// A pipeline does not copy the rows that it selects of a LayoutOther column. Then
 	// the one chunk has only their validity, and the values are these rows of source.
 	Source   *Column
 	Selected []uint32
@@ -97,7 +97,7 @@ func (c *Context) Reopen(d arrow.ArrayData, err error) (*Column, error) {
 	return c.OpenWindow(d, 0, d.Len())
 }
 
-// Widened returns rows [start, end), at most a frame, of a column that HasKind or is boolean.
+// Widened returns rows [start, end), at most a vector, of a column that HasKind or is boolean.
 func (c *Context) Widened(col *Column, start, end int) []uint64 {
 	rows, kind := end-start, col.WideKind()
 	if col.Width == 8 {

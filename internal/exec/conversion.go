@@ -107,7 +107,7 @@ func (c *Context) ConvertRows(plan *Conversion, all []byte, col *Column, valid [
 	return nil
 }
 
-// Convert converts one piece, and returns the number of rows before the first
+// Convert converts one span, and returns the number of rows before the first
 // valid one that does not convert. With NullOnError it clears that row's bit in
 // valid instead, and goes on.
 func (c *Context) Convert(v *Conversion, dst, src, valid []byte, rows int) int {
@@ -124,7 +124,7 @@ func (c *Context) Convert(v *Conversion, dst, src, valid []byte, rows int) int {
 		default:
 			bitutil.ClearBit(valid, row)
 			clear(dst[row*dstSize : (row+1)*dstSize])
-			// Faults cluster: finish this block without trying the vector loop again.
+			// Failures cluster: finish this block without trying the vector loop again.
 			row, end = row+1, min(row|(kernels.Block-1)+1, rows)
 		}
 	}

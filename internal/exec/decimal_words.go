@@ -12,35 +12,13 @@ import (
 	"github.com/volley/volley/kernels"
 )
 
-// SpellLiteral makes a finite Go number the decimal of its shortest spelling.
-func (o *Operand) SpellLiteral() {
-	if !o.Literal || o.Family != types.Numeric {
-		return
-	}
-	d, ok := o.Digits()
-	if !ok || d.Truncated {
-		return
-	}
-	precision := max(d.Scale, 1)
-	for precision < types.WideDigits && !d.Digits.Fits(precision) {
-		precision++
-	}
-	o.Type = types.DecimalType(precision, d.Scale)
-	o.Info = types.InfoOf(o.Type)
-	o.setDigits(d.Digits)
-}
-
-// Shape returns the digits that an integer or decimal operand can have before and after the point.
-func (o *Operand) Shape() (whole, scale int) {
-	if o.Family == types.Decimal {
-		return types.PrecisionOf(o.Type) - types.ScaleOf(o.Type), types.ScaleOf(o.Type)
-	}
-	return int(math.Ceil(float64(o.Kind.MagnitudeBits()) * math.Log10(2))), 0
-}
+// The digits of nearly every decimal fit in an int64, a word, for which there are vector
+// kernels. The fast paths here work on words, and give up on a span where a value or a
+// result does not fit, even under a null. So they raise no error of their own.
 
 var WordLoops = &isa.ByKind[kernels.Int64]
 
-// Words returns a piece of an integer or decimal column's digits, times 10^shift.
+// Words returns a span of an integer or decimal column's digits, times 10^shift.
 func (c *Context) Words(col *Column, start, end, shift int) (words []byte, fit bool) {
 	rows, kind := end-start, col.Kind
 	if col.Family == types.Decimal {
@@ -96,7 +74,7 @@ func (c *Context) StoreWords(dst, words []byte, start int, to arrow.DataType) bo
 	return true
 }
 
-// A wordSource gives a piece of an operand as words, or a block that repeats.
+// A wordSource gives a span of an operand as words, or a block that repeats.
 type wordSource func(c *Context, start, end int) ([]byte, bool)
 
 // WordsAt returns an operand's digits at a scale that is not below its own, or nil if it has none.
@@ -117,7 +95,7 @@ func (o *Operand) WordsAt(scale int) wordSource {
 	return func(c *Context, _, _ int) ([]byte, bool) { return c.Repeated(types.ScalarBits(word), 8), true }
 }
 
-// OnWords returns a shortcut that works on both operands' words, or nil.
+// OnWords returns a fast path that works on both operands' words, or nil.
 func OnWords(left, right wordSource, work func(c *Context, dst, a, b []byte, start, end int) bool) FastPath {
 	if left == nil || right == nil {
 		return nil
@@ -130,4 +108,30 @@ func OnWords(left, right wordSource, work func(c *Context, dst, a, b []byte, sta
 		b, fit := right(c, start, end)
 		return fit && work(c, dst, a, b, start, end)
 	}
+}
+
+// SpellLiteral makes a finite Go number the decimal of its shortest spelling.
+func (o *Operand) SpellLiteral() {
+	if !o.Literal || o.Family != types.Numeric {
+		return
+	}
+	d, ok := o.Digits()
+	if !ok || d.Truncated {
+		return
+	}
+	precision := max(d.Scale, 1)
+	for precision < types.WideDigits && !d.Digits.Fits(precision) {
+		precision++
+	}
+	o.Type = types.DecimalType(precision, d.Scale)
+	o.Info = types.InfoOf(o.Type)
+	o.setDigits(d.Digits)
+}
+
+// Shape returns the digits that an integer or decimal operand can have before and after the point.
+func (o *Operand) Shape() (whole, scale int) {
+	if o.Family == types.Decimal {
+		return types.PrecisionOf(o.Type) - types.ScaleOf(o.Type), types.ScaleOf(o.Type)
+	}
+	return int(math.Ceil(float64(o.Kind.MagnitudeBits()) * math.Log10(2))), 0
 }

@@ -6,7 +6,7 @@ import (
 	"github.com/volley/volley/kernels"
 )
 
-// A locator finds the chunk of a row without joining the chunks. It divides the
+// A locator finds the chunk of a row without concatenating the chunks. It divides the
 // rows into equal buckets, enough of them that most lie within one chunk.
 type locator struct {
 	shift  int     // a bucket has 1<<shift rows

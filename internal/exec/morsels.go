@@ -10,8 +10,8 @@ import (
 	"github.com/volley/volley/kernels"
 )
 
-// Work is cut twice. A task is what one goroutine claims, and how often the
-// context is checked. A piece is what one kernel call takes: small enough that
+// Work is cut twice. A morsel is the rows that one goroutine claims, and how often the
+// context is checked. A span is what one kernel call takes: small enough that
 // scratch stays in cache and that assembly does not hold up the scheduler.
 const (
 	MorselRows = 1 << 17
@@ -23,22 +23,26 @@ const (
 	SlowRowBytes = 64
 )
 
-// A job is work that falls into numbered tasks, which may run at the same time.
+// A job is work that falls into numbered tasks, such as morsels, which may run at the same time.
 type job interface {
 	Run(c *Context, task int) error
 }
 
+// VectorRows is the length of a pipeline's spans: several columns of it stay in the
+// second-level cache, and a kernel call's fixed cost is lost in it.
+const VectorRows = 1 << 13
+
 func MorselCount(rows int) int { return int((uint(rows) + MorselRows - 1) / MorselRows) }
 
-func MorselRange(task, rows int) (start, end int) {
-	start = task * MorselRows
+func MorselRange(morsel, rows int) (start, end int) {
+	start = morsel * MorselRows
 	return start, start + min(MorselRows, rows-start)
 }
 
 // TrafficOf estimates the bytes that a job moves: its values, and a few bitmaps.
 func TrafficOf(rows, bytesPerRow int) int64 { return int64(rows)*int64(bytesPerRow) + int64(rows)/4 }
 
-// RunRows runs a job that has one task per MorselRows rows.
+// RunRows runs a job that has a task for each morsel.
 func RunRows[J job](c *Context, j J, rows, bytesPerRow int) error {
 	return RunJob(c, j, MorselCount(rows), TrafficOf(rows, bytesPerRow))
 }
@@ -52,7 +56,7 @@ func RunJob[J job](c *Context, j J, tasks int, traffic int64) error {
 			threads = min(threads, c.Threads)
 		}
 		if threads = int(min(int64(threads), int64(tasks), 2*traffic/parallelBytes)); threads > 1 {
-			return RunParallel(c, j, tasks, threads)
+			return runParallel(c, j, tasks, threads)
 		}
 	}
 	for task := range tasks {
@@ -88,7 +92,7 @@ type carriedPanic struct{ value any }
 
 func (carriedPanic) Error() string { return "a task panicked" }
 
-func RunParallel(c *Context, j job, tasks, threads int) error {
+func runParallel(c *Context, j job, tasks, threads int) error {
 	w := &workerPool{Settings: c.Settings, job: j, tasks: int64(tasks)}
 	w.failedAt.Store(w.tasks)
 	w.pending.Add(tasks)
@@ -145,10 +149,10 @@ type FuncJob func(task int) error
 
 func (j FuncJob) Run(_ *Context, task int) error { return j(task) }
 
-// A rangeJob is a function of each task's rows, for work that dwarfs a closure's allocation.
+// A rangeJob is a function of each morsel's rows, for work that dwarfs a closure's allocation.
 type rangeJob struct {
 	rows int
-	work func(c *Context, task, start, end int) error
+	work func(c *Context, morsel, start, end int) error
 }
 
 func (j rangeJob) Run(c *Context, task int) error {
@@ -157,6 +161,6 @@ func (j rangeJob) Run(c *Context, task int) error {
 }
 
 // EachMorsel runs work, which takes some nanoseconds a row, over all rows.
-func (c *Context) EachMorsel(rows int, work func(c *Context, task, start, end int) error) error {
+func (c *Context) EachMorsel(rows int, work func(c *Context, morsel, start, end int) error) error {
 	return RunRows(c, rangeJob{rows, work}, rows, SlowRowBytes)
 }

@@ -36,7 +36,7 @@ func (c *Context) NewOffsets(rows, width int) (Output, error) {
 	return out, err
 }
 
-// PlaceMorsels returns where each task's contents start in a result, and then their
+// PlaceMorsels returns where each morsel's contents start in a result, and then their
 // end, if the type's offsets can count them.
 func PlaceMorsels(dtype arrow.DataType, sizes []float64) ([]int, error) {
 	// A start that an int cannot hold is nonsense, but then so is the total, which is refused.

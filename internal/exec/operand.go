@@ -2,7 +2,6 @@ package exec
 
 import (
 	"fmt"
-	"math"
 	"math/big"
 	"reflect"
 
@@ -12,64 +11,9 @@ import (
 	"github.com/volley/volley/internal/data"
 	"github.com/volley/volley/internal/isa"
 	"github.com/volley/volley/internal/types"
-	"github.com/volley/volley/internal/view"
 	"github.com/volley/volley/kernels"
 	"github.com/volley/volley/kernels/text"
 )
-
-// AdoptIfFits gives a Go number the type of the column beside it, if it fits.
-// A float never fits an integer column, so that x/2.0 does not truncate; any
-// number within range fits a float column, rounded.
-func (o *Operand) AdoptIfFits(column *Operand) {
-	if !o.Literal || o.Value.IsFloat && !column.Kind.IsFloat() {
-		return
-	}
-	rounded := types.NumberOf(column.Kind, types.Nearest(column.Kind, o.Value))
-	fits := rounded == o.Value
-	if column.Kind.IsFloat() && !fits {
-		fits = rounded.Float != 0 && !math.IsInf(rounded.Float, 0) || o.Value == types.Number{}
-	}
-	if fits {
-		o.Type, o.Info, o.Value = column.Type, column.Info, rounded
-	}
-}
-
-func (o *Operand) StageAs(target arrow.DataType) error {
-	o.Conversion = ConversionTo(o.Info, target, CastOptions{})
-	if o.Col != nil {
-		return nil
-	}
-	value, to := o.Value, o.Conversion.To
-	if o.IsTemporal() {
-		value.Integer, _ = value.Integer.Times(uint64(o.Tick)).Over(uint64(to.Tick)) // the unit was chosen to be exact
-	}
-	if value.IsNaN() {
-		o.Bits = types.Nearest(to.Kind, value)
-		return nil
-	}
-	var order int
-	if o.Bits, order = value.Neighbour(to.Kind); order != 0 {
-		return fmt.Errorf("%w: the %s scalar %s cannot be held by %s", arrow.ErrInvalid, o.Type, o.Value, target)
-	}
-	return nil
-}
-
-func (o *Operand) NumberAt(row int) types.Number {
-	if o.Col == nil {
-		return o.Value
-	}
-	return o.Col.NumberAt(row)
-}
-
-func CheckComparable(l, r *Operand) error {
-	isNumeric := func(o *Operand) bool { return o.Family == types.Numeric || o.Family == types.Decimal }
-	if l.Family == types.Other || l.Family != r.Family && (!isNumeric(l) || !isNumeric(r)) {
-		return Mismatch(l, r)
-	}
-	return CheckZones(l, r)
-}
-
-func (o *Operand) IsFloat() bool { return o.Family == types.Numeric && o.Kind.IsFloat() }
 
 // An Operand is a column or a scalar.
 type Operand struct {
@@ -191,28 +135,6 @@ func (o *Operand) setDigits(digits kernels.Int256) {
 
 func (o *Operand) Nullable() bool { return o.Null || o.Col != nil && o.Col.Nullable }
 
-func (o *Operand) Converts() bool { return o.Col != nil && !o.Conversion.isIdentity() }
-
-func Mismatch(left, right *Operand) error {
-	for _, o := range [...]*Operand{left, right} {
-		if o.Family == types.Other {
-			return types.Unsupported(o.Type)
-		}
-	}
-	return fmt.Errorf("%w: not defined for %s and %s", arrow.ErrType, left.Type, right.Type)
-}
-
-// CheckZones refuses a timestamp with a time zone beside one without: the second
-// names no instant.
-func CheckZones(left, right *Operand) error {
-	l, lok := left.Type.(*arrow.TimestampType)
-	r, rok := right.Type.(*arrow.TimestampType)
-	if lok && rok && !left.Literal && !right.Literal && (l.TimeZone == "") != (r.TimeZone == "") {
-		return fmt.Errorf("%w: only one of %s and %s has a time zone", arrow.ErrType, l, r)
-	}
-	return nil
-}
-
 // OperandValidity is call.validity for an operand.
 func (c *Context) OperandValidity(o *Operand, start, end int) []byte {
 	if o.Null {
@@ -252,44 +174,6 @@ func (c *Context) IntersectValidity(dst []byte, operands []Operand, start, end i
 	return dst
 }
 
-// Repeated returns a block of copies of value, which kernels take as a scalar.
-func (c *Context) Repeated(value types.ScalarBits, width int) []byte {
-	block := c.Scratch(kernels.Block * width)
-	words := view.As[types.ScalarBits](block)
-	words[0] = value
-	for filled := width; filled < 8; filled *= 2 {
-		copy(block[filled:2*filled], block)
-	}
-	for i, word := 1, words[0]; i < len(words); i++ {
-		words[i] = word
-	}
-	return block
-}
-
-// ScalarBlock returns nil for a column.
-func (c *Context) ScalarBlock(o *Operand, kind kernels.Kind) []byte {
-	if o.Col != nil {
-		return nil
-	}
-	return c.Repeated(o.Bits, kind.Size())
-}
-
-// Stage returns rows [start, end) of an operand as its kernel takes them: block
-// for a scalar, else the column's values, converted. If a valid row does not
-// convert, done counts the rows before it.
-func (c *Context) Stage(o *Operand, block, valid []byte, start, end int) (values []byte, done int) {
-	rows := end - start
-	if o.Col == nil {
-		return block, rows
-	}
-	values = c.Values(o.Col, start, end)
-	if !o.Converts() {
-		return values, rows
-	}
-	dst := c.Scratch(rows * o.Conversion.To.Kind.Size())
-	return dst, c.Convert(&o.Conversion, dst, values, valid, rows)
-}
-
 // ScalarRow returns a scalar operand as RowBytes would. A number is in scratch.
 func (c *Context) ScalarRow(o *Operand) []byte {
 	switch {
@@ -323,10 +207,39 @@ func SetNumber[T kernels.Number](o *Operand, value T) {
 	o.SetType(types.OfKind[kind])
 }
 
-// StagedKind returns the kind of what Stage gives for a column.
-func (o *Operand) StagedKind() kernels.Kind {
-	if o.Converts() {
-		return o.Conversion.To.Kind
+func (o *Operand) IsFloat() bool { return o.Family == types.Numeric && o.Kind.IsFloat() }
+
+func (o *Operand) NumberAt(row int) types.Number {
+	if o.Col == nil {
+		return o.Value
 	}
-	return o.Kind
+	return o.Col.NumberAt(row)
+}
+
+func CheckComparable(l, r *Operand) error {
+	isNumeric := func(o *Operand) bool { return o.Family == types.Numeric || o.Family == types.Decimal }
+	if l.Family == types.Other || l.Family != r.Family && (!isNumeric(l) || !isNumeric(r)) {
+		return Mismatch(l, r)
+	}
+	return CheckZones(l, r)
+}
+
+func Mismatch(left, right *Operand) error {
+	for _, o := range [...]*Operand{left, right} {
+		if o.Family == types.Other {
+			return types.Unsupported(o.Type)
+		}
+	}
+	return fmt.Errorf("%w: not defined for %s and %s", arrow.ErrType, left.Type, right.Type)
+}
+
+// CheckZones refuses a timestamp with a time zone beside one without: the second
+// names no instant.
+func CheckZones(left, right *Operand) error {
+	l, lok := left.Type.(*arrow.TimestampType)
+	r, rok := right.Type.(*arrow.TimestampType)
+	if lok && rok && !left.Literal && !right.Literal && (l.TimeZone == "") != (r.TimeZone == "") {
+		return fmt.Errorf("%w: only one of %s and %s has a time zone", arrow.ErrType, l, r)
+	}
+	return nil
 }

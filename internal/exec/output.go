@@ -190,8 +190,8 @@ func (out *Output) IsValid(row int) bool { return out.Valid == nil || kernels.Bi
 func (c *Context) ZeroNulls(values, valid []byte, width int) {
 	for start, rows := 0, len(values)/width; valid != nil && start < rows; start += InPlace {
 		end := min(start+InPlace, rows)
-		piece := values[start*width : end*width]
-		isa.OfWidth(width).Fill.For(c.ISA)(piece, piece, BitRange(valid, start, end), 0)
+		span := values[start*width : end*width]
+		isa.OfWidth(width).Fill.For(c.ISA)(span, span, BitRange(valid, start, end), 0)
 	}
 }
 

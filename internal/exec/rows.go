@@ -13,60 +13,6 @@ import (
 	"github.com/volley/volley/kernels"
 )
 
-// VectorRows is the length of a pipeline's pieces: several columns of it stay in the
-// second-level cache, and a kernel call's fixed cost is lost in it.
-const VectorRows = 1 << 13
-
-// A FastPath stores the results of a piece, from row start of dst, with vector kernels.
-// If it returns false, the piece must be done row by row. valid is the piece's validity.
-type FastPath func(c *Context, dst, valid []byte, start, end int) bool
-
-// FastPathRows is the length of a shortcut's pieces, whose scratch stays in the first-level cache.
-const FastPathRows = 2048
-
-// ByFastPath does rows [start, end), at most a task, by a shortcut if there is one, and
-// what that leaves by RowsAtOnce. After a failure it rests the shortcut for some pieces.
-func (c *Context) ByFastPath(quick FastPath, dst, valid []byte, start, end int, slow func(first, last int) error) error {
-	const rest = 7
-	resting := 0
-	for p := c.Spans(start, end, FastPathRows, nil, nil); p.Next(); {
-		if resting--; quick != nil && resting < 0 {
-			if quick(c, dst, BitRange(valid, p.Start-start, p.End-start), p.Start, p.End) {
-				continue
-			}
-			resting = rest
-		}
-		for first := p.Start; first < p.End; first += RowsAtOnce {
-			if err := slow(first, min(first+RowsAtOnce, p.End)); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-// OperandRows is RowBytes for a column or a scalar.
-func (c *Context) OperandRows(side int, o *Operand, start, end int) ([][]byte, error) {
-	if o.Col != nil {
-		return c.RowBytes(side, o.Col, start, end)
-	}
-	rows, scalar := c.rowRoom(side, end-start), c.ScalarRow(o)
-	for i := range rows {
-		rows[i] = scalar
-	}
-	return rows, nil
-}
-
-// KeepRows makes nil the rows that a bitmap lacks. An absent one lacks none.
-func KeepRows(rows [][]byte, valid Bitmap) {
-	for j := 0; !valid.Absent() && j < len(rows); j += 8 {
-		count := min(8, len(rows)-j)
-		for nulls := ^uint(fewBits(valid.Skip(j), count)) & (1<<count - 1); nulls != 0; nulls &= nulls - 1 {
-			rows[j+bits.TrailingZeros(nulls)] = nil
-		}
-	}
-}
-
 // Operations that have no vector kernel, on text, decimals and calendars, see a
 // column as one slice of bytes for each row, whatever its layout: nil for a null,
 // and one byte for a boolean.
@@ -77,7 +23,7 @@ var (
 	EmptyRow = []byte{}
 	BoolRows = [2][]byte{{0}, {1}}
 
-	// counting picks each row of a piece in turn.
+	// Counting selects each row of a span in turn.
 	Counting = func() (rows [VectorRows]uint32) {
 		for i := range rows {
 			rows[i] = uint32(i)
@@ -86,7 +32,7 @@ var (
 	}()
 )
 
-// EachRows visits rows [start, end) of a column, at most a task, some at a time.
+// EachRows visits rows [start, end) of a column, at most a morsel, some at a time.
 func (c *Context) EachRows(col *Column, start, end int, visit func(first int, rows [][]byte) error) error {
 	for first := start; first < end; first += RowsAtOnce {
 		rows, err := c.RowBytes(0, col, first, min(first+RowsAtOnce, end))
@@ -115,9 +61,9 @@ func (c *Context) RowBytes(side int, col *Column, start, end int) ([][]byte, err
 		ch := &col.Chunks[i]
 		dst, first := rows[row-start:min(end, ch.End())-start], row-ch.Start
 		valid, err := ch.Valid.Skip(first), error(nil)
-		picks := Counting[:len(dst)]
+		selected := Counting[:len(dst)]
 		if col.Source != nil {
-			ch, picks, first = &col.Source.Chunks[0], col.Selected[first:][:len(dst)], 0
+			ch, selected, first = &col.Source.Chunks[0], col.Selected[first:][:len(dst)], 0
 		}
 		switch col.Layout {
 		case data.LayoutFixed:
@@ -131,7 +77,7 @@ func (c *Context) RowBytes(side int, col *Column, start, end int) ([][]byte, err
 				dst[j] = BoolRows[types.BitOf(kernels.Bit(ch.Bits.Bytes, ch.Bits.Offset+first+j))]
 			}
 		default:
-			err = stringRows(dst, ch, first, picks, valid)
+			err = stringRows(dst, ch, first, selected, valid)
 		}
 		if err != nil {
 			return nil, err
@@ -142,18 +88,18 @@ func (c *Context) RowBytes(side int, col *Column, start, end int) ([][]byte, err
 	return rows, nil
 }
 
-// stringRows stores the picked rows of a chunk, counted from its row first. valid is the validity of dst.
-func stringRows(dst [][]byte, ch *Chunk, first int, picks []uint32, valid Bitmap) error {
+// stringRows stores the selected rows of a chunk, counted from its row first. valid is the validity of dst.
+func stringRows(dst [][]byte, ch *Chunk, first int, selected []uint32, valid Bitmap) error {
 	switch storage := data.StorageOf(ch.Data.DataType()); {
 	case types.IsView(storage):
-		return viewRows(dst, ch, first, picks, valid)
+		return viewRows(dst, ch, first, selected, valid)
 	case data.OffsetWidth(storage) == 4:
-		return offsetRows[int32](dst, ch, first, picks, valid)
+		return offsetRows[int32](dst, ch, first, selected, valid)
 	}
-	return offsetRows[int64](dst, ch, first, picks, valid)
+	return offsetRows[int64](dst, ch, first, selected, valid)
 }
 
-func offsetRows[O kernels.Offset](dst [][]byte, ch *Chunk, first int, picks []uint32, valid Bitmap) error {
+func offsetRows[O kernels.Offset](dst [][]byte, ch *Chunk, first int, selected []uint32, valid Bitmap) error {
 	buffer, err := ch.Buffer(1, types.SizeOf[O](), ch.Rows+1)
 	if err != nil {
 		return err
@@ -163,7 +109,7 @@ func offsetRows[O kernels.Offset](dst [][]byte, ch *Chunk, first int, picks []ui
 		contents = EmptyRow
 	}
 	contents = contents[:len(contents):len(contents)] // parsers may read up to the capacity
-	for i, row := range picks {
+	for i, row := range selected {
 		if start, end := uint64(offsets[row]), uint64(offsets[row+1]); start <= end && end <= uint64(len(contents)) {
 			dst[i] = contents[start:end]
 		} else if valid.IsValid(i) {
@@ -173,13 +119,13 @@ func offsetRows[O kernels.Offset](dst [][]byte, ch *Chunk, first int, picks []ui
 	return nil
 }
 
-func viewRows(dst [][]byte, ch *Chunk, first int, picks []uint32, valid Bitmap) error {
+func viewRows(dst [][]byte, ch *Chunk, first int, selected []uint32, valid Bitmap) error {
 	buffer, err := ch.Buffer(1, ViewBytes, ch.Rows)
 	if err != nil {
 		return err
 	}
 	buffers, views, firstText := ch.Data.Buffers()[1:], view.As[kernels.View](buffer)[first:], uint64((ch.Offset+first)*ViewBytes+4)
-	for i, row := range picks {
+	for i, row := range selected {
 		v := &views[row]
 		var contents []byte
 		index, start := v.Place(firstText + uint64(row)*ViewBytes)
@@ -197,8 +143,8 @@ func viewRows(dst [][]byte, ch *Chunk, first int, picks []uint32, valid Bitmap) 
 
 // CopyValidity stores a column's validity in dst, unless that is nil.
 func (c *Context) CopyValidity(dst []byte, col *Column) {
-	for task := 0; dst != nil && task < MorselCount(col.Rows); task++ {
-		start, end := MorselRange(task, col.Rows)
+	for morsel := 0; dst != nil && morsel < MorselCount(col.Rows); morsel++ {
+		start, end := MorselRange(morsel, col.Rows)
 		mark, valid := c.Used, ConstantBits(true, end-start)
 		if col.Nullable {
 			valid = c.Validity(col, start, end)
@@ -227,4 +173,26 @@ func (c *Context) ScalarOf(col *Column) (scalar.Scalar, error) {
 		return types.StringScalar(col.Type, memory.NewBufferBytes(bytes.Clone(rows[0]))), nil
 	}
 	return types.NewScalar(col.Type, types.LoadNumber(col.Kind, rows[0], 0)), nil
+}
+
+// OperandRows is RowBytes for a column or a scalar.
+func (c *Context) OperandRows(side int, o *Operand, start, end int) ([][]byte, error) {
+	if o.Col != nil {
+		return c.RowBytes(side, o.Col, start, end)
+	}
+	rows, scalar := c.rowRoom(side, end-start), c.ScalarRow(o)
+	for i := range rows {
+		rows[i] = scalar
+	}
+	return rows, nil
+}
+
+// KeepRows makes nil the rows that a bitmap lacks. An absent one lacks none.
+func KeepRows(rows [][]byte, valid Bitmap) {
+	for j := 0; !valid.Absent() && j < len(rows); j += 8 {
+		count := min(8, len(rows)-j)
+		for nulls := ^uint(fewBits(valid.Skip(j), count)) & (1<<count - 1); nulls != 0; nulls &= nulls - 1 {
+			rows[j+bits.TrailingZeros(nulls)] = nil
+		}
+	}
 }

@@ -6,8 +6,8 @@ import (
 	"github.com/volley/volley/kernels"
 )
 
-// Operations read a column as pieces that start on block boundaries, however it
-// is chunked and sliced. A piece within one chunk is read in place; the few rows
+// Operations read a column as spans that start on block boundaries, however it
+// is chunked and sliced. A span within one chunk is read in place; the few rows
 // around a chunk's end, and runs of small chunks, are gathered in scratch.
 
 const (
@@ -28,7 +28,7 @@ func (col *Column) ChunkAt(row int) int {
 	return low
 }
 
-// spanEnd returns where a piece of col from start should end, at limit or before.
+// spanEnd returns where a span of col from start should end, at limit or before.
 // A nil column, which stands for a scalar, sets no limit of its own.
 func (col *Column) spanEnd(start, limit int) int {
 	if col == nil || len(col.Chunks) == 1 {
@@ -45,9 +45,9 @@ func (col *Column) spanEnd(start, limit int) int {
 	return start + min(kernels.Block, limit-start)
 }
 
-// Pieces are as long as scratch allows.
+// Spans are as long as scratch allows.
 const (
-	InPlace = SpanBytes     // rows in a piece whose values are never copied to scratch
+	InPlace = SpanBytes     // rows in a span whose values are never copied to scratch
 	Staged  = SpanBytes / 8 // and in one whose values may be
 )
 
@@ -58,8 +58,8 @@ func StagedIf(copies bool) int {
 	return InPlace
 }
 
-// Spans cuts rows [start, end), for kernels that read a and b, into pieces of at
-// most the given rows. Scratch taken for one piece is reused for the next.
+// Spans cuts rows [start, end), for kernels that read a and b, into spans of at
+// most the given rows. Scratch taken for one span is reused for the next.
 //
 //nolint:unparam // it overlooks the operations that have two operands
 func (c *Context) Spans(start, end, most int, a, b *Column) SpanCursor {
@@ -74,8 +74,8 @@ type SpanCursor struct {
 	last, most, mark int
 }
 
-// Next moves to the next piece and reports whether there is one. No piece
-// crosses a multiple of the longest piece's length, a power of two.
+// Next moves to the next span and reports whether there is one. No span
+// crosses a multiple of the longest span's length, a power of two.
 func (p *SpanCursor) Next() bool {
 	p.c.Used, p.Start = p.mark, p.End
 	if p.Start == p.last {
@@ -86,7 +86,7 @@ func (p *SpanCursor) Next() bool {
 	return true
 }
 
-// Values returns rows [start, end) of a LayoutFixed column, at most a piece.
+// Values returns rows [start, end) of a LayoutFixed column, at most a span.
 func (c *Context) Values(col *Column, start, end int) []byte {
 	i := col.ChunkAt(start)
 	if ch := &col.Chunks[i]; end <= ch.End() {
@@ -100,12 +100,12 @@ func (c *Context) Values(col *Column, start, end int) []byte {
 	return dst
 }
 
-// Bits returns rows [start, end) of a LayoutBits column, at most a task.
+// Bits returns rows [start, end) of a LayoutBits column, at most a morsel.
 func (c *Context) Bits(col *Column, start, end int) []byte {
 	return c.gatherBits(col, start, end, false)
 }
 
-// Validity returns the validity of rows [start, end), at most a task, or nil if
+// Validity returns the validity of rows [start, end), at most a morsel, or nil if
 // the column has no nulls.
 func (c *Context) Validity(col *Column, start, end int) []byte {
 	if col == nil || !col.Nullable {

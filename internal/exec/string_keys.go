@@ -12,7 +12,7 @@ import (
 	"github.com/volley/volley/kernels"
 )
 
-// Texts are compared first by their keys (see kernels.Keying), with vector kernels. Only
+// Strings are compared first by their keys (see kernels.Keying), with vector kernels. Only
 // the rows whose keys tie are then read.
 
 // A view holds the first bytes of its text; a key has room for a few more.
@@ -28,10 +28,10 @@ func PrefixOf(dtypes ...arrow.DataType) int {
 	return longestPrefix
 }
 
-// hasKeys is false for fixed-size binary values, and for the texts that a pipeline has picked.
+// hasKeys is false for fixed-size binary values, and for the strings that a pipeline has selected.
 func (col *Column) hasKeys() bool { return col.Source == nil && col.Layout == data.LayoutOther }
 
-// StringKeys returns the keys of a piece, or nil if a row is malformed or the column has none.
+// StringKeys returns the keys of a span, or nil if a row is malformed or the column has none.
 func (c *Context) StringKeys(col *Column, start, end int, k kernels.Keying) []uint64 {
 	if !col.hasKeys() {
 		return nil
@@ -77,7 +77,7 @@ func (c *Context) viewKeys(keys []uint64, ch *Chunk, first int, k kernels.Keying
 	return len(keys)
 }
 
-// StringLengths returns the lengths of a piece of texts that has 32-bit offsets; or else, or if it is malformed, nil.
+// StringLengths returns the lengths of a span of strings that has 32-bit offsets; or else, or if it is malformed, nil.
 func (c *Context) StringLengths(col *Column, start, end int) []byte {
 	if !col.hasKeys() || types.IsView(col.Type) || data.OffsetWidth(col.Type) != 4 {
 		return nil
@@ -111,11 +111,11 @@ func (c *Context) TiedRows(ties []byte, keys []uint64, k kernels.Keying) []uint3
 	return rows[:count]
 }
 
-// SelectedStrings is RowBytes for ascending picks, counted from row start, that are valid and well-formed.
-func (c *Context) SelectedStrings(side int, col *Column, start int, picks []uint32) [][]byte {
-	texts, mark := c.rowRoom(side, len(picks)), c.Used
-	for done := 0; done < len(picks); {
-		ch, some := &col.Chunks[col.ChunkAt(start+int(picks[done]))], picks[done:]
+// SelectedStrings is RowBytes for ascending rows, counted from row start, that are valid and well-formed.
+func (c *Context) SelectedStrings(side int, col *Column, start int, selected []uint32) [][]byte {
+	texts, mark := c.rowRoom(side, len(selected)), c.Used
+	for done := 0; done < len(selected); {
+		ch, some := &col.Chunks[col.ChunkAt(start+int(selected[done]))], selected[done:]
 		if start+int(some[len(some)-1]) >= ch.End() {
 			count, _ := slices.BinarySearch(some, uint32(ch.End()-start))
 			some = some[:count]

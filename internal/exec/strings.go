@@ -31,11 +31,9 @@ func (c *Context) NewParts(rows, bytesPerRow int) []Strings {
 }
 
 // Append adds a row.
-func (s *Strings) Append(row []byte) { s.EndRow(append(s.Bytes, row...)) }
-
-// EndRow takes Bytes with one more row appended.
-func (s *Strings) EndRow(bytes []byte) {
-	s.Bytes, s.Offsets = bytes, append(s.Offsets, int64(len(bytes)))
+func (s *Strings) Append(row []byte) {
+	s.Bytes = append(s.Bytes, row...)
+	s.Offsets = append(s.Offsets, int64(len(s.Bytes)))
 }
 
 // AssembleStrings returns the rows of some parts as data that the call owns. out has only their validity.

@@ -15,6 +15,52 @@ import (
 	"github.com/volley/volley/kernels"
 )
 
+const ViewBytes = 16
+
+func BadView(dtype arrow.DataType, v *kernels.View) error {
+	return data.Malformed(dtype, "a view has %d bytes at offset %d of buffer %d", int32(v.Length), int32(v.Offset), int32(v.Buffer))
+}
+
+// bufferSizes is what kernels.CheckViews takes for one array. A call keeps those of
+// its last two arrays, which may have thousands of buffers each.
+type bufferSizes struct {
+	of    *array.Data
+	sizes []uint32
+}
+
+func (c *Context) sizesOf(d *array.Data) []uint32 {
+	known := &c.bufferSizes
+	if known[0].of != d {
+		known[0], known[1] = known[1], known[0]
+	}
+	if known[0].of != d {
+		sizes := known[0].sizes[:0]
+		for _, buffer := range d.Buffers()[2:] {
+			if sizes = append(sizes, 0); buffer != nil {
+				sizes[len(sizes)-1] = uint32(min(uint64(buffer.Len()), math.MaxUint32))
+			}
+		}
+		known[0] = bufferSizes{d, append(sizes, make([]uint32, max(kernels.MinSizes-len(sizes), 0))...)}
+	}
+	return known[0].sizes
+}
+
+// CheckViews checks views, at most a morsel of them, against the buffers of d. valid is their validity.
+func (c *Context) CheckViews(d *array.Data, views []kernels.View, valid Bitmap) error {
+	sizes := c.sizesOf(d)
+	for row := 0; row < len(views); {
+		end := min(row+InPlace, len(views))
+		if row += isa.Strings.CheckViews.For(c.ISA)(views[row:end], sizes); row == end {
+			continue
+		}
+		if valid.IsValid(row) {
+			return BadView(d.DataType(), &views[row])
+		}
+		row++
+	}
+	return nil
+}
+
 func (c *Context) Window(buffer *memory.Buffer, start, size int) *memory.Buffer {
 	window := memory.SliceBuffer(buffer, start, size)
 	c.Own(window)
@@ -70,50 +116,4 @@ func (c *Context) ToViews(out *Output, col *Column, to arrow.DataType) (arrow.Ar
 	})
 	out.ValuesBuffer = views.ValuesBuffer
 	return c.Assemble(out, to, nil, windows...), err
-}
-
-const ViewBytes = 16
-
-func BadView(dtype arrow.DataType, v *kernels.View) error {
-	return data.Malformed(dtype, "a view has %d bytes at offset %d of buffer %d", int32(v.Length), int32(v.Offset), int32(v.Buffer))
-}
-
-// bufferSizes is what kernels.CheckViews takes for one array. A call keeps those of
-// its last two arrays, which may have thousands of buffers each.
-type bufferSizes struct {
-	of    *array.Data
-	sizes []uint32
-}
-
-func (c *Context) sizesOf(d *array.Data) []uint32 {
-	known := &c.bufferSizes
-	if known[0].of != d {
-		known[0], known[1] = known[1], known[0]
-	}
-	if known[0].of != d {
-		sizes := known[0].sizes[:0]
-		for _, buffer := range d.Buffers()[2:] {
-			if sizes = append(sizes, 0); buffer != nil {
-				sizes[len(sizes)-1] = uint32(min(uint64(buffer.Len()), math.MaxUint32))
-			}
-		}
-		known[0] = bufferSizes{d, append(sizes, make([]uint32, max(kernels.MinSizes-len(sizes), 0))...)}
-	}
-	return known[0].sizes
-}
-
-// CheckViews checks views, at most a task of them, against the buffers of d. valid is their validity.
-func (c *Context) CheckViews(d *array.Data, views []kernels.View, valid Bitmap) error {
-	sizes := c.sizesOf(d)
-	for row := 0; row < len(views); {
-		end := min(row+InPlace, len(views))
-		if row += isa.Strings.CheckViews.For(c.ISA)(views[row:end], sizes); row == end {
-			continue
-		}
-		if valid.IsValid(row) {
-			return BadView(d.DataType(), &views[row])
-		}
-		row++
-	}
-	return nil
 }

@@ -105,7 +105,7 @@ func (k *key) merge(other *key, groups []uint32) []uint32 {
 	if !k.isPairs {
 		return codes
 	}
-	return k.pairs.AbsorbPairs(&other.pairs, groups, codes)
+	return k.pairs.MergePairs(&other.pairs, groups, codes)
 }
 
 // column returns the values that have some codes, which it may change.

@@ -17,7 +17,7 @@ import (
 type Encoder struct {
 	dtype arrow.DataType
 	types.Info
-	Values Texts
+	Values Strings
 }
 
 // NewEncoder returns an encoder that knows no values.
@@ -25,7 +25,7 @@ func NewEncoder(key arrow.DataType) *Encoder {
 	return &Encoder{dtype: types.Decoded(key), Info: types.InfoOf(types.Decoded(key))}
 }
 
-// Encode stores the codes of rows [start, start+len(codes)), at most a frame, of a column of one chunk.
+// Encode stores the codes of rows [start, start+len(codes)), at most a vector, of a column of one chunk.
 func (k *Encoder) Encode(c *exec.Context, codes []uint32, col *exec.Column, start int) error {
 	defer func(mark int) { c.Used = mark }(c.Used)
 	if k.IsWord() {
@@ -43,7 +43,7 @@ func (k *Encoder) Encode(c *exec.Context, codes []uint32, col *exec.Column, star
 		if err != nil {
 			return err
 		}
-		k.Values.FindTexts(codes[done:], rows, keys)
+		k.Values.FindStrings(codes[done:], rows, keys)
 	}
 	return nil
 }
@@ -92,7 +92,7 @@ func (k *Encoder) FillNulls(c *exec.Context, codes []uint32, valid []byte) {
 	if k.IsWord() {
 		null[0] = k.Values.Null()
 	} else {
-		k.Values.FindTexts(null[:], [][]byte{nil}, []uint64{0})
+		k.Values.FindStrings(null[:], [][]byte{nil}, []uint64{0})
 	}
 	isa.OfWidth(4).Fill.For(c.ISA)(view.Bytes(codes), view.Bytes(codes), valid, types.ScalarBits(null[0]))
 }
@@ -113,9 +113,9 @@ func (k *Encoder) EncodeAll(c *exec.Context, col *exec.Column) (*exec.Column, er
 // Merge returns the code here of each of another encoder's.
 func (k *Encoder) Merge(other *Encoder) []uint32 {
 	if k.IsWord() {
-		return k.Values.Absorb(&other.Values.Table)
+		return k.Values.Merge(&other.Values.Table)
 	}
-	return k.Values.AbsorbTexts(&other.Values)
+	return k.Values.MergeStrings(&other.Values)
 }
 
 // Column returns the values that have these codes, as an array that c owns.

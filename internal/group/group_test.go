@@ -47,17 +47,17 @@ func TestTableNumbersKeysInOrderOfAppearance(t *testing.T) {
 }
 
 func TestTextsThatCollideStayApart(t *testing.T) {
-	defer func(real func([]byte) uint64) { hashText = real }(hashText)
-	hashText = func(text []byte) uint64 { return math.MaxUint64 - uint64(len(text)%2) }
+	defer func(real func([]byte) uint64) { hashString = real }(hashString)
+	hashString = func(text []byte) uint64 { return math.MaxUint64 - uint64(len(text)%2) }
 	texts := [][]byte{nil, {}, {0}, {0, 0}, []byte("7 bytes")}
 	for i := range 300 {
 		texts = append(texts, fmt.Append(nil, "a long text ", i%100))
 	}
-	var table, other Texts
+	var table, other Strings
 	numbers := make([]uint32, len(texts))
-	table.FindTexts(numbers, texts, make([]uint64, len(texts)))
-	other.FindTexts(make([]uint32, 1), texts[50:51], make([]uint64, 1))
-	moved := other.AbsorbTexts(&table)
+	table.FindStrings(numbers, texts, make([]uint64, len(texts)))
+	other.FindStrings(make([]uint32, 1), texts[50:51], make([]uint64, 1))
+	moved := other.MergeStrings(&table)
 	for i, text := range texts {
 		for _, got := range [][]byte{table.Text(numbers[i]), other.Text(moved[numbers[i]])} {
 			if !bytes.Equal(got, text) || (got == nil) != (text == nil) {

@@ -17,8 +17,8 @@ func (t *Table) Unpair(numbers []uint32) (firsts, seconds []uint32) {
 	return firsts, seconds
 }
 
-// AbsorbPairs is Absorb for tables of pairs, given what each of their numbers has become.
-func (t *Table) AbsorbPairs(other *Table, firsts, seconds []uint32) []uint32 {
+// MergePairs is Merge for tables of pairs, given what each of their numbers has become.
+func (t *Table) MergePairs(other *Table, firsts, seconds []uint32) []uint32 {
 	keys, numbers := make([]uint64, len(other.Keys)), make([]uint32, len(other.Keys))
 	for i, key := range other.Keys {
 		keys[i] = uint64(firsts[key>>32])<<32 | uint64(seconds[uint32(key)])

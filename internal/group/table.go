@@ -267,8 +267,8 @@ func (t *Table) indexByHash(size int) {
 	}
 }
 
-// Absorb adds the keys of another table, and returns the number here of each number there.
-func (t *Table) Absorb(other *Table) []uint32 {
+// Merge adds the keys of another table, and returns the number here of each number there.
+func (t *Table) Merge(other *Table) []uint32 {
 	numbers, before := make([]uint32, len(other.Keys)), 0
 	if other.null != 0 {
 		before = int(other.null)

@@ -61,5 +61,5 @@ func (k *Loop[F]) For(t Target) F {
 	return k.Versions[t.Set]
 }
 
-// OnHandBack lets tests see assembly leave a block to its twin, which no result shows.
+// OnHandBack lets tests see assembly leave a block to its portable version, which no result shows.
 var OnHandBack func()

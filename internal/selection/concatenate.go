@@ -11,7 +11,7 @@ import (
 	"github.com/volley/volley/kernels"
 )
 
-// ShortStringBytes is the greatest mean length of texts that are joined.
+// ShortStringBytes is the greatest mean length of strings that are concatenated.
 const ShortStringBytes = 64
 
 // Neighbours is Concatenate for some neighbouring chunks of a column.
@@ -46,7 +46,7 @@ func OneChunk(c *exec.Context, col *exec.Column) (*exec.Column, error) {
 	return c.Reopen(TakeRows(c, col, c.Int64Column(rows)))
 }
 
-// Concatenate returns nil for any but fixed-width values, and short texts with offsets.
+// Concatenate returns nil for any but fixed-width values, and short strings with offsets.
 func Concatenate(c *exec.Context, col *exec.Column) (arrow.ArrayData, error) {
 	switch {
 	case col.Layout != data.LayoutOther:
@@ -71,7 +71,7 @@ func Concatenate(c *exec.Context, col *exec.Column) (arrow.ArrayData, error) {
 	return c.WithDictionary(&out, col.Type, col.Dictionary), nil
 }
 
-// concatenateStrings also returns nil if a chunk is malformed, or the texts are too many for their offsets.
+// concatenateStrings also returns nil if a chunk is malformed, or the strings are too many for their offsets.
 func concatenateStrings[O kernels.Offset](c *exec.Context, col *exec.Column) (arrow.ArrayData, error) {
 	offsets, total := make([][]O, len(col.Chunks)), int64(0)
 	for i := range col.Chunks {

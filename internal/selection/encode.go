@@ -25,8 +25,8 @@ func NumberValues(c *exec.Context, col *exec.Column, withNull bool) (values arro
 	codes = view.As[int64](c.Temporary(8 * col.Rows))
 	seen, nullCode := map[string]int64{}, int64(-1)
 	var firsts []int64
-	for task := range exec.MorselCount(col.Rows) {
-		start, end := exec.MorselRange(task, col.Rows)
+	for morsel := range exec.MorselCount(col.Rows) {
+		start, end := exec.MorselRange(morsel, col.Rows)
 		mark := c.Used
 		err := c.EachRows(col, start, end, func(first int, rows [][]byte) error {
 			for i, value := range rows {

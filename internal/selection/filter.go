@@ -18,7 +18,7 @@ type Mask struct {
 	Bits    exec.Bitmap
 	valid   exec.Bitmap // the mask's validity, if its nulls become null rows
 	Rows    int
-	Offsets []int // where each task's output starts; the last is the total
+	Offsets []int // where each morsel's output starts; the last is the total
 }
 
 func (s *Mask) Kept() int { return s.Offsets[len(s.Offsets)-1] }
@@ -31,8 +31,8 @@ func MaskOf(c *exec.Context, mask *exec.Column, keepNulls bool) Mask {
 		if bits.Bytes = c.Temporary(kernels.BitmapBytes(mask.Rows)); keepNulls && mask.Nullable {
 			valid.Bytes = c.Temporary(len(bits.Bytes))
 		}
-		for task := range exec.MorselCount(mask.Rows) {
-			flattenMask(c, bits.Bytes, valid.Bytes, mask, task)
+		for morsel := range exec.MorselCount(mask.Rows) {
+			flattenMask(c, bits.Bytes, valid.Bytes, mask, morsel)
 		}
 	}
 	return MaskOver(c, bits, valid, mask.Rows)
@@ -41,8 +41,8 @@ func MaskOf(c *exec.Context, mask *exec.Column, keepNulls bool) Mask {
 func MaskOver(c *exec.Context, bits, valid exec.Bitmap, rows int) Mask {
 	first, kept := len(c.Offsets), 0
 	c.Offsets = append(c.Offsets, 0)
-	for task := range exec.MorselCount(rows) {
-		start, end := exec.MorselRange(task, rows)
+	for morsel := range exec.MorselCount(rows) {
+		start, end := exec.MorselRange(morsel, rows)
 		kept += c.CountBits(bits.Skip(start), end-start)
 		c.Offsets = append(c.Offsets, kept)
 	}
@@ -58,9 +58,9 @@ func (s *Mask) validity(c *exec.Context, start, end int) []byte {
 }
 
 // flattenMask keeps the mask's nulls, and records them in nulls, unless that is nil.
-func flattenMask(c *exec.Context, bitmap, nulls []byte, mask *exec.Column, task int) {
+func flattenMask(c *exec.Context, bitmap, nulls []byte, mask *exec.Column, morsel int) {
 	mark := c.Used
-	start, end := exec.MorselRange(task, mask.Rows)
+	start, end := exec.MorselRange(morsel, mask.Rows)
 	switch dst, set, valid := exec.BitRange(bitmap, start, end), c.Bits(mask, start, end), c.Validity(mask, start, end); {
 	case valid == nil:
 		copy(dst, set)
@@ -113,11 +113,11 @@ type filterJob struct {
 	edges   *sync.Mutex
 }
 
-func (j filterJob) Run(c *exec.Context, task int) error {
-	task, i := task/len(j.cols), task%len(j.cols)
+func (j filterJob) Run(c *exec.Context, morsel int) error {
+	morsel, i := morsel/len(j.cols), morsel%len(j.cols)
 	col, out := j.cols[i], &j.outputs[i]
-	start, end := exec.MorselRange(task, j.Rows)
-	at, kept := j.Offsets[task], j.Offsets[task+1]-j.Offsets[task]
+	start, end := exec.MorselRange(morsel, j.Rows)
+	at, kept := j.Offsets[morsel], j.Offsets[morsel+1]-j.Offsets[morsel]
 	if kept == 0 || col.Layout == data.LayoutOther {
 		return nil
 	}
@@ -135,7 +135,7 @@ func (j filterJob) Run(c *exec.Context, task int) error {
 }
 
 // filterBits packs in scratch, because the kernel writes whole words and the
-// ends of dst may share a byte with another task's output.
+// ends of dst may share a byte with another morsel's output.
 func (j filterJob) filterBits(c *exec.Context, dst exec.Bitmap, src, mask []byte, rows int) {
 	packed := c.Scratch(rows/kernels.Block*8 + 8)
 	kept := isa.Bitmaps.Filter.For(c.ISA)(packed, 0, src, mask, rows)
@@ -145,12 +145,12 @@ func (j filterJob) filterBits(c *exec.Context, dst exec.Bitmap, src, mask []byte
 }
 
 // filterValues reads each chunk in place; it is the mask that is shifted to match.
-func filterValues(c *exec.Context, dst []byte, col *exec.Column, taskMask []byte, start, end int) {
+func filterValues(c *exec.Context, dst []byte, col *exec.Column, morselMask []byte, start, end int) {
 	k, width, kept, mark := isa.OfWidth(col.Width), col.Width, len(dst)/col.Width, c.Used
 	for i, row := col.ChunkAt(start), start; row < end; i++ {
 		ch := &col.Chunks[i]
 		rows := min(end, ch.End()) - row
-		src, mask := ch.Values[(row-ch.Start)*width:][:rows*width], c.Aligned(exec.Bitmap{Bytes: taskMask, Offset: row - start}, rows)
+		src, mask := ch.Values[(row-ch.Start)*width:][:rows*width], c.Aligned(exec.Bitmap{Bytes: morselMask, Offset: row - start}, rows)
 		switch {
 		case width == 16 && c.ISA.Set != isa.Portable && 6*kept > end-start: // as pairs of words, which have vector kernels
 			pairs := c.Scratch(2 * len(mask))
@@ -169,12 +169,12 @@ func filterValues(c *exec.Context, dst []byte, col *exec.Column, taskMask []byte
 func SelectedRows(c *exec.Context, s *Mask) *exec.Column {
 	out := c.TemporaryOutput(s.Kept(), 8*s.Kept(), !s.valid.Absent())
 	indices, mark := view.As[int64](out.Values), c.Used
-	for task := range exec.MorselCount(s.Rows) {
-		start, end := exec.MorselRange(task, s.Rows)
+	for morsel := range exec.MorselCount(s.Rows) {
+		start, end := exec.MorselRange(morsel, s.Rows)
 		mask := c.Aligned(s.Bits.Skip(start), end-start)
-		kernels.SetRows(indices[s.Offsets[task]:s.Offsets[task+1]], int64(start), mask, end-start)
+		kernels.SetRows(indices[s.Offsets[morsel]:s.Offsets[morsel+1]], int64(start), mask, end-start)
 		if out.Valid != nil {
-			filterJob{edges: &c.Edges}.filterBits(c, exec.Bitmap{Bytes: out.Valid, Offset: s.Offsets[task]}, s.validity(c, start, end), mask, end-start)
+			filterJob{edges: &c.Edges}.filterBits(c, exec.Bitmap{Bytes: out.Valid, Offset: s.Offsets[morsel]}, s.validity(c, start, end), mask, end-start)
 		}
 		c.Used = mark
 	}

@@ -9,11 +9,11 @@ import (
 	"github.com/volley/volley/internal/view"
 )
 
-// Filter and take are one operation, picking rows, on every layout. A layout's
-// buffers are each picked as a fixed-width column, by the same kernels as numbers;
-// what they refer to is then shared, copied by ranges, or picked in its turn.
+// Filter and take are one operation, gathering rows, on every layout. A layout's
+// buffers are each selected as a fixed-width column, by the same kernels as numbers;
+// what they refer to is then shared, copied by ranges, or selected in its turn.
 
-// A Selector says which rows to pick: by indices, or else by a mask. A mask only
+// A Selector says which rows to gather: by indices, or else by a mask. A mask only
 // ever meets a fixed-width column or one chunk.
 type Selector struct {
 	Rows    int // in the result
@@ -28,7 +28,7 @@ func (p Selector) AddsNulls() bool {
 	return !p.Mask.valid.Absent()
 }
 
-// indicesOf returns the rows that p picks.
+// indicesOf returns the rows that p selects.
 func indicesOf(c *exec.Context, p Selector) *exec.Column {
 	if p.Indices != nil {
 		return p.Indices
@@ -44,7 +44,7 @@ func Move(c *exec.Context, p Selector, sourceRows int, cols []*exec.Column, outp
 	return RunFilter(c, cols, outputs, p.Mask)
 }
 
-// gatherAll moves the fixed-width columns together, and then picks each of the others.
+// gatherAll moves the fixed-width columns together, and then gathers each of the others.
 func gatherAll(c *exec.Context, cols []*exec.Column, p Selector, sourceRows int) (_ []data.Column, err error) {
 	for _, col := range cols {
 		var out exec.Output
@@ -81,7 +81,7 @@ func gatherAll(c *exec.Context, cols []*exec.Column, p Selector, sourceRows int)
 	return c.Results, nil
 }
 
-// gatheredFrom completes the picked rows of a fixed-width column, and checks them if they are a dictionary's indices.
+// gatheredFrom completes the selected rows of a fixed-width column, and checks them if they are a dictionary's indices.
 func gatheredFrom(c *exec.Context, out *exec.Output, col *exec.Column) (arrow.ArrayData, error) {
 	if col.Dictionary != nil {
 		indices := c.AsColumn(out, data.StorageOf(col.Type).(*arrow.DictionaryType).IndexType)
@@ -92,7 +92,7 @@ func gatheredFrom(c *exec.Context, out *exec.Output, col *exec.Column) (arrow.Ar
 	return c.WithDictionary(out, col.Type, col.Dictionary), nil
 }
 
-// Gather returns the picked rows of a column of any layout.
+// Gather returns the selected rows of a column of any layout.
 func Gather(c *exec.Context, col *exec.Column, p Selector) (arrow.ArrayData, error) {
 	if col.Layout != data.LayoutOther {
 		outputs, err := gatherBuffers(c, p, col)
@@ -125,7 +125,7 @@ func Gather(c *exec.Context, col *exec.Column, p Selector) (arrow.ArrayData, err
 	return nil, types.Unsupported(col.Type)
 }
 
-// TakeRows is pick by indices.
+// TakeRows is Gather by indices.
 func TakeRows(c *exec.Context, col, indices *exec.Column) (arrow.ArrayData, error) {
 	return Gather(c, col, Selector{Rows: indices.Rows, Indices: indices})
 }
@@ -175,7 +175,7 @@ func BufferOf(c *exec.Context, col *exec.Column, ref BufferRef, withValidity boo
 	return result, nil
 }
 
-// gatherBuffer picks one buffer of a column, with its validity.
+// gatherBuffer gathers one buffer of a column, with its validity.
 func gatherBuffer(c *exec.Context, col *exec.Column, ref BufferRef, p Selector) (*exec.Output, error) {
 	values, err := BufferOf(c, col, ref, true)
 	if err != nil {
@@ -227,7 +227,7 @@ func AlignedChild(c *exec.Context, col *exec.Column, index int, dtype arrow.Data
 	return child, child.AddChildren(&col.Host, index, each)
 }
 
-// RowNumbers returns the indices of a picker as int64, with row 0 for the nulls.
+// RowNumbers returns the indices of a selector as int64, with row 0 for the nulls.
 func RowNumbers(c *exec.Context, p Selector) (numbers []int64, out exec.Output, err error) {
 	indices := indicesOf(c, p)
 	out = c.TemporaryOutput(p.Rows, 8*p.Rows, indices.Nullable)
@@ -238,7 +238,7 @@ func RowNumbers(c *exec.Context, p Selector) (numbers []int64, out exec.Output, 
 	return view.As[int64](out.Values), out, nil
 }
 
-// A chunkMap gives the chunk that each picked row comes from. It is nil if there is only one.
+// A chunkMap gives the chunk that each selected row comes from. It is nil if there is only one.
 type chunkMap []exec.Place
 
 func (m chunkMap) of(row int) int {
@@ -260,7 +260,7 @@ func (m chunkMap) run(start, limit int) int {
 	return end
 }
 
-// chunksOf follows a step that has checked the picker's indices.
+// chunksOf follows a step that has checked the selector's indices.
 func chunksOf(c *exec.Context, col *exec.Column, p Selector) (chunkMap, error) {
 	if len(col.Chunks) <= 1 || p.Rows == 0 {
 		return nil, nil

@@ -75,7 +75,7 @@ func gatherAcrossDictionaries(c *exec.Context, col *exec.Column, t *arrow.Dictio
 	return Encoded(c, &wide, col.Type, dictionary)
 }
 
-// gatherInOrder is gatherAcrossDictionaries for ordered ones, given each picked row's checked index
+// gatherInOrder is gatherAcrossDictionaries for ordered ones, given each selected row's checked index
 // into its own chunk's dictionary. The result's dictionary has the values of them all.
 func gatherInOrder(c *exec.Context, col *exec.Column, t *arrow.DictionaryType, indices []int64, wide *exec.Output, chunks chunkMap) (arrow.ArrayData, error) {
 	if !types.IsHashable(t.ValueType) {

@@ -12,7 +12,7 @@ import (
 	"github.com/volley/volley/kernels"
 )
 
-// gatherAligned picks each child that has a row beside each of col's.
+// gatherAligned gathers each child that has a row beside each of col's.
 func gatherAligned(c *exec.Context, col *exec.Column, fields []arrow.Field, p Selector) ([]arrow.ArrayData, error) {
 	children := make([]arrow.ArrayData, len(fields))
 	for i, field := range fields {
@@ -79,7 +79,7 @@ func gatherFixedSizeLists(c *exec.Context, col *exec.Column, t *arrow.FixedSizeL
 	return c.Assemble(out, col.Type, []arrow.ArrayData{elements}), nil
 }
 
-// TakeGroups picks size elements from each row's start on, or nulls for a row that is not valid.
+// TakeGroups gathers size elements from each row's start on, or nulls for a row that is not valid.
 func TakeGroups(c *exec.Context, child *exec.Column, size int, rows []int64, valid []byte, startOf func(row int64) int64) (arrow.ArrayData, error) {
 	bytes, err := data.BytesFor(len(rows), 8*size)
 	if err != nil {

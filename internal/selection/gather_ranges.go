@@ -14,17 +14,17 @@ import (
 	"github.com/volley/volley/kernels"
 )
 
-// Ranges are the picked rows of strings or lists: where each one's contents lie,
+// Ranges are the selected rows of strings or lists: where each one's contents lie,
 // in its chunk's bytes or child. A null row's range is empty.
 type Ranges[O kernels.Offset] struct {
 	Starts, Ends []O
 	chunks       chunkMap
-	totals       []int // where each task's contents start in the result; then their end
+	totals       []int // where each morsel's contents start in the result; then their end
 }
 
 func (r *Ranges[O]) total() int { return r.totals[len(r.totals)-1] }
 
-// gatherVariable picks strings, binary values, lists, list views and maps.
+// gatherVariable gathers strings, binary values, lists, list views and maps.
 func gatherVariable[O kernels.Offset](c *exec.Context, col *exec.Column, p Selector) (arrow.ArrayData, error) {
 	storage, width := data.StorageOf(col.Type), types.SizeOf[O]()
 	second := BufferRef{1, width, 1}
@@ -95,12 +95,12 @@ func gatherListViews[O kernels.Offset](c *exec.Context, col, offsets, sizes *exe
 	return c.Assemble(&outputs[0], col.Type, col.Chunks[0].Data.Children(), outputs[1].ValuesBuffer), nil
 }
 
-// eachRun visits, task by task, the rows that come from one chunk.
-func (r *Ranges[O]) eachRun(c *exec.Context, visit func(task, chunk, start, end int) error) error {
-	return c.EachMorsel(len(r.Starts), func(_ *exec.Context, task, start, limit int) error {
+// eachRun visits, morsel by morsel, the rows that come from one chunk.
+func (r *Ranges[O]) eachRun(c *exec.Context, visit func(morsel, chunk, start, end int) error) error {
+	return c.EachMorsel(len(r.Starts), func(_ *exec.Context, morsel, start, limit int) error {
 		for start < limit {
 			end := r.chunks.run(start, limit)
-			if err := visit(task, r.chunks.of(start), start, end); err != nil {
+			if err := visit(morsel, r.chunks.of(start), start, end); err != nil {
 				return err
 			}
 			start = end
@@ -113,9 +113,9 @@ func (r *Ranges[O]) eachRun(c *exec.Context, visit func(task, chunk, start, end 
 // offsets' type, before anything is allocated for them.
 func (r *Ranges[O]) Measure(c *exec.Context, dtype arrow.DataType, limitOf func(chunk int) int) error {
 	sizes := make([]float64, exec.MorselCount(len(r.Starts)))
-	err := r.eachRun(c, func(task, chunk, start, end int) error {
+	err := r.eachRun(c, func(morsel, chunk, start, end int) error {
 		size, done := kernels.MeasureRanges(r.Starts[start:end], r.Ends[start:end], limitOf(chunk))
-		if sizes[task] += size; start+done < end {
+		if sizes[morsel] += size; start+done < end {
 			return data.Malformed(dtype, "a row has offsets %d and %d, into %d values", r.Starts[start+done], r.Ends[start+done], limitOf(chunk))
 		}
 		return nil
@@ -133,14 +133,14 @@ func (r *Ranges[O]) fill(c *exec.Context, offsets []O, appendRun func(chunk, at,
 		return nil
 	}
 	next := append([]int(nil), r.totals...)
-	return r.eachRun(c, func(task, chunk, start, end int) error {
-		next[task] = appendRun(chunk, next[task], r.totals[task+1], start, end)
+	return r.eachRun(c, func(morsel, chunk, start, end int) error {
+		next[morsel] = appendRun(chunk, next[morsel], r.totals[morsel+1], start, end)
 		return nil
 	})
 }
 
 func (r *Ranges[O]) copyBytes(c *exec.Context, col *exec.Column, out *exec.Output, mostlyAdjacent bool) (arrow.ArrayData, error) {
-	sources := make([][]byte, max(len(col.Chunks), 1)) // nulls can be picked from no chunks
+	sources := make([][]byte, max(len(col.Chunks), 1)) // nulls can be selected from no chunks
 	for i := range col.Chunks {
 		sources[i] = col.Chunks[i].Whole(2)
 	}

@@ -59,7 +59,7 @@ type viewsJob struct {
 	valid exec.Bitmap
 }
 
-func (j viewsJob) Run(c *exec.Context, task int) error {
-	start, end := exec.MorselRange(task, len(j.views))
+func (j viewsJob) Run(c *exec.Context, morsel int) error {
+	start, end := exec.MorselRange(morsel, len(j.views))
 	return c.CheckViews(j.of, j.views[start:end], j.valid.Skip(start))
 }

@@ -61,19 +61,19 @@ type takeJob struct {
 	kind    kernels.Kind // of the indices that kernels get
 }
 
-func (j takeJob) Run(c *exec.Context, task int) error {
+func (j takeJob) Run(c *exec.Context, morsel int) error {
 	var col *exec.Column
 	out := &exec.Output{}
 	if each := exec.MorselCount(j.indices.Rows); len(j.cols) > 0 { // one column after another, so that each stays in cache
-		i := task / each
-		if task %= each; j.cols[i].Layout != data.LayoutOther {
+		i := morsel / each
+		if morsel %= each; j.cols[i].Layout != data.LayoutOther {
 			col, out = j.cols[i], &j.outputs[i]
 		}
 	}
-	start, end := exec.MorselRange(task, j.indices.Rows)
-	taskValid := c.Validity(j.indices, start, end)
+	start, end := exec.MorselRange(morsel, j.indices.Rows)
+	morselValid := c.Validity(j.indices, start, end)
 	for p := c.Spans(start, end, exec.Staged, j.indices, nil); p.Next(); {
-		valid, rows := exec.BitRange(taskValid, p.Start-start, p.End-start), p.End-p.Start
+		valid, rows := exec.BitRange(morselValid, p.Start-start, p.End-start), p.End-p.Start
 		indices := j.unsigned(c, p.Start, p.End, valid)
 		var done int
 		switch {
@@ -98,7 +98,7 @@ func (j takeJob) Run(c *exec.Context, task int) error {
 	return nil
 }
 
-// unsigned returns a piece of the indices as j.kind, with row 0 for the nulls.
+// unsigned returns a span of the indices as j.kind, with row 0 for the nulls.
 func (j takeJob) unsigned(c *exec.Context, start, end int, valid []byte) []byte {
 	indices, rows := c.Values(j.indices, start, end), end-start
 	if valid != nil {

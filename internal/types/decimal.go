@@ -67,9 +67,22 @@ func RatOf(digits *big.Int, scale int) *big.Rat {
 	return new(big.Rat).SetFrac(digits, power)
 }
 
-// The digits of nearly every decimal fit in an int64, a word, for which there are vector
-// kernels. The shortcuts here work on words, and give up on a piece where a value or a
-// result does not fit, even under a null. So they raise no error of their own.
-
 // WordDigits is the most digits that a word always holds.
 const WordDigits = 18
+
+// SumType returns nil for a type that has no sum.
+func SumType(dtype arrow.DataType) arrow.DataType {
+	switch info := InfoOf(dtype); {
+	case info.Family == Duration:
+		return dtype
+	case info.Family == Decimal && (PrecisionOf(dtype) >= NarrowDigits || dtype.ID() == arrow.DECIMAL256):
+		return DecimalType(WideDigits, ScaleOf(dtype))
+	case info.Family == Decimal:
+		return DecimalType(NarrowDigits, ScaleOf(dtype))
+	case info.Family == Numeric:
+		return OfKind[Widest(info.Kind)]
+	case info.Family == Boolean:
+		return arrow.PrimitiveTypes.Uint64
+	}
+	return nil
+}

@@ -4,31 +4,9 @@ import (
 	"cmp"
 	"math"
 	"strconv"
-	"unsafe"
 
 	"github.com/volley/volley/kernels"
 )
-
-func Store[T kernels.Number](dst []byte, v T) { *(*T)(unsafe.Pointer(&dst[0])) = v }
-
-func Load[T kernels.Number](src []byte) T { return *(*T)(unsafe.Pointer(&src[0])) }
-
-// A ScalarBits holds one number of any kind, in its first bytes.
-type ScalarBits uint64
-
-func Pack[T kernels.Number](v T) (c ScalarBits) {
-	*(*T)(unsafe.Pointer(&c)) = v
-	return c
-}
-
-func Unpack[T kernels.Number](c ScalarBits) T { return *(*T)(unsafe.Pointer(&c)) }
-
-func (c *ScalarBits) Bytes() []byte { return (*[8]byte)(unsafe.Pointer(c))[:] }
-
-func SizeOf[T any]() int {
-	var zero T
-	return int(unsafe.Sizeof(zero))
-}
 
 // A Number is the true value of any integer or float. It is for scalars, error
 // messages and rare rows, never for inner loops.
@@ -121,12 +99,6 @@ func (n Number) String() string {
 	return n.Integer.String()
 }
 
-// LoadBits returns one of the values of a kind.
-func LoadBits(kind kernels.Kind, values []byte, row int) (value ScalarBits) {
-	copy(value.Bytes(), values[row*kind.Size():][:kind.Size()])
-	return value
-}
-
 // NumberOf returns the true value of a number of a kind.
 func NumberOf(kind kernels.Kind, value ScalarBits) Number {
 	switch unused := 64 - 8*kind.Size(); {
@@ -162,11 +134,4 @@ func BoolNumber(v bool) Number {
 		return IntNumber(int8(1))
 	}
 	return Number{}
-}
-
-func BitOf(set bool) int {
-	if set {
-		return 1
-	}
-	return 0
 }

@@ -6,102 +6,8 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 
-	"github.com/volley/volley/internal/data"
 	"github.com/volley/volley/kernels"
 )
-
-// SumType returns nil for a type that has no sum.
-func SumType(dtype arrow.DataType) arrow.DataType {
-	switch info := InfoOf(dtype); {
-	case info.Family == Duration:
-		return dtype
-	case info.Family == Decimal && (PrecisionOf(dtype) >= NarrowDigits || dtype.ID() == arrow.DECIMAL256):
-		return DecimalType(WideDigits, ScaleOf(dtype))
-	case info.Family == Decimal:
-		return DecimalType(NarrowDigits, ScaleOf(dtype))
-	case info.Family == Numeric:
-		return OfKind[Widest(info.Kind)]
-	case info.Family == Boolean:
-		return arrow.PrimitiveTypes.Uint64
-	}
-	return nil
-}
-
-func ZoneOf(dtype arrow.DataType) string {
-	if timestamp, ok := dtype.(*arrow.TimestampType); ok {
-		return timestamp.TimeZone
-	}
-	return ""
-}
-
-func IsUTF8(dtype arrow.DataType) bool {
-	return dtype.ID() == arrow.STRING || dtype.ID() == arrow.LARGE_STRING || dtype.ID() == arrow.STRING_VIEW
-}
-
-// IsHashable reports a type whose values are each one run of bytes.
-func IsHashable(dtype arrow.DataType) bool {
-	layout, _ := data.LayoutOf(dtype)
-	return layout != data.LayoutOther || InfoOf(data.StorageOf(dtype)).Family == String
-}
-
-// Decoded returns the type in which the values of a dictionary, run-end
-// encoded or float16 column are computed on.
-func Decoded(dtype arrow.DataType) arrow.DataType {
-	switch t := dtype.(type) {
-	case *arrow.DictionaryType:
-		return Decoded(t.ValueType)
-	case *arrow.RunEndEncodedType:
-		return Decoded(t.Encoded())
-	case *arrow.Float16Type:
-		return arrow.PrimitiveTypes.Float32
-	}
-	return dtype
-}
-
-// IsWord reports a type whose values can be widened.
-func (t Info) IsWord() bool { return t.HasKind() || t.Family == Boolean }
-
-// WideKind returns the kind of what widened returns.
-func (t Info) WideKind() kernels.Kind {
-	if t.Family == Boolean {
-		return kernels.Uint64
-	}
-	return Widest(t.Kind)
-}
-
-// Narrowed is the inverse of widened for one value, in its first bytes.
-func (t Info) Narrowed(wide uint64) ScalarBits {
-	if t.HasKind() && t.Kind == kernels.Float32 {
-		return Pack(float32(math.Float64frombits(wide)))
-	}
-	return ScalarBits(wide)
-}
-
-// IsPlainDictionary reports a dictionary whose values can be computed on as they are.
-func IsPlainDictionary(dtype arrow.DataType) bool {
-	t, ok := dtype.(*arrow.DictionaryType)
-	return ok && Decoded(t) == t.ValueType && IsHashable(t.ValueType)
-}
-
-// SignedKind returns the kind of offsets, or of a decimal's low digits, that are stored in a width.
-func SignedKind(width int) kernels.Kind { return kernels.Int32 + kernels.Kind(BitOf(width > 4)) }
-
-// Ordered returns the ordered dictionary type whose positions order a column's values, or nil.
-func Ordered(dtype arrow.DataType) *arrow.DictionaryType {
-	switch t := dtype.(type) {
-	case *arrow.RunEndEncodedType:
-		return Ordered(t.Encoded())
-	case *arrow.DictionaryType:
-		if t.Ordered {
-			return t
-		}
-	}
-	return nil
-}
-
-func IsListView(dtype arrow.DataType) bool {
-	return dtype.ID() == arrow.LIST_VIEW || dtype.ID() == arrow.LARGE_LIST_VIEW
-}
 
 // A Family groups the types whose values can meet in one operation.
 type Family uint8
@@ -201,7 +107,7 @@ func Promote(a, b kernels.Kind) kernels.Kind {
 	return max(a, min(b-kernels.Uint8+1, kernels.Int64))
 }
 
-// Widest returns the 64-bit kind of the same class.
+// Widest returns the 64-bit kind of the same family.
 func Widest(kind kernels.Kind) kernels.Kind {
 	switch {
 	case kind.IsFloat():
@@ -212,16 +118,31 @@ func Widest(kind kernels.Kind) kernels.Kind {
 	return kernels.Uint64
 }
 
-func IsView(dtype arrow.DataType) bool {
-	return dtype.ID() == arrow.STRING_VIEW || dtype.ID() == arrow.BINARY_VIEW
+// IsWord reports a type whose values can be widened.
+func (t Info) IsWord() bool { return t.HasKind() || t.Family == Boolean }
+
+// WideKind returns the kind of what widened returns.
+func (t Info) WideKind() kernels.Kind {
+	if t.Family == Boolean {
+		return kernels.Uint64
+	}
+	return Widest(t.Kind)
 }
 
-// IsStrings reports strings or binary values that each have their own length.
-func IsStrings(dtype arrow.DataType) bool {
-	return InfoOf(dtype).Family == String && dtype.ID() != arrow.FIXED_SIZE_BINARY
+// Narrowed is the inverse of widened for one value, in its first bytes.
+func (t Info) Narrowed(wide uint64) ScalarBits {
+	if t.HasKind() && t.Kind == kernels.Float32 {
+		return Pack(float32(math.Float64frombits(wide)))
+	}
+	return ScalarBits(wide)
 }
 
-// MayHideNulls reports a type that can have nulls outside its own validity bitmap.
-func MayHideNulls(dtype arrow.DataType) bool {
-	return !data.HasValidityBitmap(dtype) || data.StorageOf(dtype).ID() == arrow.DICTIONARY
+// SignedKind returns the kind of offsets, or of a decimal's low digits, that are stored in a width.
+func SignedKind(width int) kernels.Kind { return kernels.Int32 + kernels.Kind(BitOf(width > 4)) }
+
+func ZoneOf(dtype arrow.DataType) string {
+	if timestamp, ok := dtype.(*arrow.TimestampType); ok {
+		return timestamp.TimeZone
+	}
+	return ""
 }

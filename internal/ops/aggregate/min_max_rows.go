@@ -99,14 +99,14 @@ func eachContender(c *exec.Context, in function.Input, greatest bool, visit func
 			err = c.EachRows(col, p.Start+int(tied[0]), p.Start+int(tied[0])+1, visit)
 			continue
 		}
-		for picks := range slices.Chunk(tied, exec.RowsAtOnce) {
-			err = cmp.Or(err, visit(p.Start, c.SelectedStrings(0, col, p.Start, picks)))
+		for selected := range slices.Chunk(tied, exec.RowsAtOnce) {
+			err = cmp.Or(err, visit(p.Start, c.SelectedStrings(0, col, p.Start, selected)))
 		}
 	}
 	return err
 }
 
-// bestKeys returns the valid rows of a piece that have the least, or the greatest, of its 64-bit keys.
+// bestKeys returns the valid rows of a span that have the least, or the greatest, of its 64-bit keys.
 func bestKeys(c *exec.Context, keys, valid []byte, kind kernels.Kind, greatest bool) []uint32 {
 	k, rows := &isa.ByKind[kind], len(keys)/8
 	first := k.FirstNumber(keys, valid)

@@ -9,7 +9,7 @@ import (
 	"github.com/volley/volley/internal/view"
 )
 
-// A partial is one task's share of an aggregate.
+// A partial is one morsel's share of an aggregate.
 type partial struct {
 	types.Number
 	found bool
@@ -46,13 +46,13 @@ type sumJob struct {
 	partials []partial
 }
 
-func (j sumJob) Run(c *exec.Context, task int) error {
-	start, end := exec.MorselRange(task, j.col.Rows)
-	j.partials[task].Number = sumOf(c, j.col, start, end, c.Validity(j.col, start, end))
+func (j sumJob) Run(c *exec.Context, morsel int) error {
+	start, end := exec.MorselRange(morsel, j.col.Rows)
+	j.partials[morsel].Number = sumOf(c, j.col, start, end, c.Validity(j.col, start, end))
 	return nil
 }
 
-// sumOf adds rows [start, end), at most a task.
+// sumOf adds rows [start, end), at most a morsel.
 func sumOf(c *exec.Context, col *exec.Column, start, end int, valid []byte) (total types.Number) {
 	switch {
 	case col.Family == types.Boolean:
@@ -71,15 +71,15 @@ func sumOf(c *exec.Context, col *exec.Column, start, end int, valid []byte) (tot
 
 // A float sum is a fixed tree over the logical rows, so its bits do not depend on
 // chunks, offsets, threads or the CPU: each leaf of leafRows rows is summed in 32
-// lanes, and the leaves are summed pairwise. A task is a whole subtree.
+// lanes, and the leaves are summed pairwise. A morsel is a whole subtree.
 const (
-	taskLeavesLog2 = 5
-	leafRows       = exec.MorselRows >> taskLeavesLog2
+	morselLeavesLog2 = 5
+	leafRows         = exec.MorselRows >> morselLeavesLog2
 )
 
 func sumFloats(c *exec.Context, col *exec.Column, start, end int, valid []byte) float64 {
 	sum := isa.ByKind[col.Kind].SumFloats.For(c.ISA)
-	var pending [taskLeavesLog2 + 1]float64 // a subtree of 1<<i leaves, if bit i of leaves is set
+	var pending [morselLeavesLog2 + 1]float64 // a subtree of 1<<i leaves, if bit i of leaves is set
 	leaves := uint(0)
 	for p := c.Spans(start, end, leafRows, col, nil); p.Next(); {
 		sum(&c.Lanes, c.Values(col, p.Start, p.End), exec.BitRange(valid, p.Start-start, p.End-start))
@@ -130,19 +130,19 @@ type minOrMaxJob struct {
 	greatest bool
 }
 
-func (j minOrMaxJob) Run(c *exec.Context, task int) error {
-	start, end := exec.MorselRange(task, j.col.Rows)
-	j.partials[task] = minOrMaxOf(c, j.col, start, end, c.Validity(j.col, start, end), j.greatest)
+func (j minOrMaxJob) Run(c *exec.Context, morsel int) error {
+	start, end := exec.MorselRange(morsel, j.col.Rows)
+	j.partials[morsel] = minOrMaxOf(c, j.col, start, end, c.Validity(j.col, start, end), j.greatest)
 	return nil
 }
 
-// minOrMaxOf takes rows [start, end), at most a task.
-func minOrMaxOf(c *exec.Context, col *exec.Column, start, end int, taskValid []byte, greatest bool) partial {
+// minOrMaxOf takes rows [start, end), at most a morsel.
+func minOrMaxOf(c *exec.Context, col *exec.Column, start, end int, morselValid []byte, greatest bool) partial {
 	k := &isa.ByKind[col.Kind]
 	var best types.ScalarBits
 	found := false
 	for p := c.Spans(start, end, exec.InPlace, col, nil); p.Next(); {
-		values, valid := c.Values(col, p.Start, p.End), exec.BitRange(taskValid, p.Start-start, p.End-start)
+		values, valid := c.Values(col, p.Start, p.End), exec.BitRange(morselValid, p.Start-start, p.End-start)
 		if !found {
 			// Starting from a real value means that no placeholder can leak into the result.
 			row := k.FirstNumber(values, valid)

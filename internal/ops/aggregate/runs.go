@@ -91,7 +91,7 @@ func sumDecimalRuns(x *exec.Operand, lengths []int64) *sums {
 	return a
 }
 
-// sumFloatRuns expands one task at a time, so that the bits are those of the plain column's sum.
+// sumFloatRuns expands one morsel at a time, so that the bits are those of the plain column's sum.
 func sumFloatRuns(c *exec.Context, values *exec.Column, lengths []int64) (float64, error) {
 	rows := 0
 	for _, length := range lengths {
@@ -99,14 +99,14 @@ func sumFloatRuns(c *exec.Context, values *exec.Column, lengths []int64) (float6
 	}
 	most := min(rows, exec.MorselRows)
 	runs, expanded := view.As[int64](c.Temporary(8*most)), c.TemporaryOutput(most, most*values.Width, values.Nullable)
-	var indices, task exec.Column
+	var indices, morsel exec.Column
 	indices.SetType(arrow.PrimitiveTypes.Int64)
-	task.SetType(values.Type)
+	morsel.SetType(values.Type)
 	partials := partialsFor(c, rows)
-	run, used := 0, int64(0) // the rows of it that earlier tasks had
+	run, used := 0, int64(0) // the rows of it that earlier morsels had
 	for i := range partials {
 		start, end := exec.MorselRange(i, rows)
-		if used >= exec.MorselRows && lengths[run]-used >= exec.MorselRows { // this task is the same as the last
+		if used >= exec.MorselRows && lengths[run]-used >= exec.MorselRows { // this morsel is the same as the last
 			partials[i], used = partials[i-1], used+exec.MorselRows
 			continue
 		}
@@ -121,9 +121,9 @@ func sumFloatRuns(c *exec.Context, values *exec.Column, lengths []int64) (float6
 		if err := selection.RunTake(c, []*exec.Column{values}, []exec.Output{out}, values.Rows, &indices); err != nil {
 			return 0, err
 		}
-		task.Set(out.Rows, out.Values, out.Valid)
+		morsel.Set(out.Rows, out.Values, out.Valid)
 		mark := c.Used
-		partials[i].Number = sumOf(c, &task, 0, out.Rows, out.Valid)
+		partials[i].Number = sumOf(c, &morsel, 0, out.Rows, out.Valid)
 		if c.Used = mark; c.Ctx.Err() != nil {
 			return 0, c.Ctx.Err()
 		}

@@ -163,16 +163,16 @@ func becomeNumber(o *exec.Operand) bool {
 	return value.IsInt() && fits && isNarrow
 }
 
-// mark stores whether each of rows [start, end), at most a task, is in the set.
+// mark stores whether each of rows [start, end), at most a morsel, is in the set.
 func (s *valueSet) mark(c *exec.Context, bitmap []byte, col *exec.Column, start, end int) error {
-	var quick exec.FastPath
+	var fast exec.FastPath
 	if len(s.keys) <= fewKeys && (col.HasKind() || col.Family == types.String) {
 		blocks := s.appendBlocks(make([][]byte, 0, fewKeys), c, col)
-		quick = func(c *exec.Context, bitmap, _ []byte, start, end int) bool {
+		fast = func(c *exec.Context, bitmap, _ []byte, start, end int) bool {
 			return s.compareEach(c, exec.BitRange(bitmap, start, end), blocks, col, start, end)
 		}
 	}
-	return c.ByFastPath(quick, bitmap, nil, start, end, func(first, last int) error {
+	return c.ByFastPath(fast, bitmap, nil, start, end, func(first, last int) error {
 		rows, err := c.RowBytes(0, col, first, last)
 		exec.PackRows(bitmap, first, len(rows), func(i int) bool { return s.has(rows[i]) })
 		return err
@@ -187,7 +187,7 @@ func (s *valueSet) has(row []byte) bool {
 // fewKeys is the number up to which a vector comparison with each beats hashing.
 const fewKeys = 32
 
-// comparedAs returns the kind of what compareEach compares: numbers themselves, or the keys of texts.
+// comparedAs returns the kind of what compareEach compares: numbers themselves, or the keys of strings.
 func comparedAs(col *exec.Column) (kernels.Kind, kernels.Keying) {
 	if col.Family == types.String {
 		return kernels.Uint64, kernels.EqualityKeying(exec.PrefixOf(col.Type))
@@ -225,9 +225,9 @@ func (s *valueSet) compareEach(c *exec.Context, dst []byte, blocks [][]byte, col
 	if col.Family != types.String {
 		return true
 	}
-	for picks := range slices.Chunk(c.TiedRows(c.Both(dst, c.Validity(col, start, end)), view.As[uint64](values), k), exec.RowsAtOnce) {
-		for i, text := range c.SelectedStrings(0, col, start, picks) {
-			exec.PutBit(dst, picks[i], s.has(text))
+	for selected := range slices.Chunk(c.TiedRows(c.Both(dst, c.Validity(col, start, end)), view.As[uint64](values), k), exec.RowsAtOnce) {
+		for i, text := range c.SelectedStrings(0, col, start, selected) {
+			exec.PutBit(dst, selected[i], s.has(text))
 		}
 	}
 	return true

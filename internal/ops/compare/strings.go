@@ -30,18 +30,18 @@ func stringKernel(op types.Comparison, left, right *exec.Operand) function.Kerne
 	})
 }
 
-// settleTies compares the picked rows of a piece by all their bytes. dst is the piece's bitmap.
+// settleTies compares the selected rows of a span by all their bytes. dst is the span's bitmap.
 func settleTies(c *exec.Context, dst []byte, op types.Comparison, left, right *exec.Operand, start int, tied []uint32) {
-	for picks := range slices.Chunk(tied, exec.RowsAtOnce) {
+	for selected := range slices.Chunk(tied, exec.RowsAtOnce) {
 		other, others := right.Bytes, [][]byte(nil)
 		if right.Col != nil {
-			others = c.SelectedStrings(1, right.Col, start, picks)
+			others = c.SelectedStrings(1, right.Col, start, selected)
 		}
-		for i, text := range c.SelectedStrings(0, left.Col, start, picks) {
+		for i, text := range c.SelectedStrings(0, left.Col, start, selected) {
 			if others != nil {
 				other = others[i]
 			}
-			exec.PutBit(dst, picks[i], holdsForStrings(op, text, other))
+			exec.PutBit(dst, selected[i], holdsForStrings(op, text, other))
 		}
 	}
 }
@@ -53,7 +53,7 @@ func holdsForStrings(op types.Comparison, a, b []byte) bool {
 	return types.OutcomeFor(bytes.Compare(a, b))&op != 0
 }
 
-// compareLengths tests a piece for equality, if the lengths decide most rows.
+// compareLengths tests a span for equality, if the lengths decide most rows.
 func compareLengths(c *exec.Context, dst, valid []byte, op types.Comparison, left, right *exec.Operand, start, end int) bool {
 	const tiesPerKeys = 6 // a tie costs as much as this many keys
 	a, b, rows := c.StringLengths(left.Col, start, end), c.Repeated(types.ScalarBits(len(right.Bytes)), 4), end-start

@@ -11,9 +11,9 @@ import (
 	"github.com/volley/volley/kernels"
 )
 
-// Texts is a Table that also numbers runs of bytes. A short one is its own key, with
+// Strings is a Table that also numbers runs of bytes. A short one is its own key, with
 // its length in the top byte. A long one's key is a hash, or the next free one after it.
-type Texts struct {
+type Strings struct {
 	Table
 	spans []span // by number, up to the last long text
 	long  []byte
@@ -28,14 +28,14 @@ const (
 
 var textSeed = maphash.MakeSeed()
 
-// hashText is a variable so that tests can make texts collide.
-var hashText = func(text []byte) uint64 { return maphash.Bytes(textSeed, text) }
+// hashString is a variable so that tests can make strings collide.
+var hashString = func(text []byte) uint64 { return maphash.Bytes(textSeed, text) }
 
 // Bytes returns the memory that the table holds.
-func (t *Texts) Bytes() int64 { return t.Table.Bytes() + 16*int64(cap(t.spans)) + int64(cap(t.long)) }
+func (t *Strings) Bytes() int64 { return t.Table.Bytes() + 16*int64(cap(t.spans)) + int64(cap(t.long)) }
 
 // Free gives the table's memory back. Nothing may use it afterwards.
-func (t *Texts) Free() {
+func (t *Strings) Free() {
 	t.Table.Free()
 	pool.Recycle(t.spans)
 	pool.Recycle(t.long)
@@ -47,13 +47,13 @@ func shortKey(word, length uint64) uint64 { return word&firstBytes[length%8] | l
 // firstBytes is quicker than a shift by a variable, which baseline amd64 does badly.
 var firstBytes = [8]uint64{0, 1<<8 - 1, 1<<16 - 1, 1<<24 - 1, 1<<32 - 1, 1<<40 - 1, 1<<48 - 1, 1<<56 - 1}
 
-// ShortKeys stores the keys of the picked rows of a string column, and stops at one
+// ShortKeys stores the keys of the selected rows of a string column, and stops at one
 // that is not short, is malformed, or is near the end of the text.
-func ShortKeys[O kernels.Offset](keys []uint64, offsets []O, text []byte, picks []uint32) int {
+func ShortKeys[O kernels.Offset](keys []uint64, offsets []O, text []byte, selected []uint32) int {
 	if len(text) < 8 {
 		return 0
 	}
-	keys, starts, ends := keys[:len(picks)], offsets[:len(offsets)-1], offsets[1:]
+	keys, starts, ends := keys[:len(selected)], offsets[:len(offsets)-1], offsets[1:]
 	base, last := unsafe.Pointer(&text[0]), uint64(len(text)-8)
 	for i, row := range picks {
 		start := uint64(starts[row])
@@ -63,13 +63,13 @@ func ShortKeys[O kernels.Offset](keys []uint64, offsets []O, text []byte, picks 
 		}
 		keys[i] = shortKey(binary.LittleEndian.Uint64((*[8]byte)(unsafe.Add(base, start))[:]), length)
 	}
-	return len(picks)
+	return len(selected)
 }
 
 func keyOf(text []byte) uint64 {
 	switch {
 	case len(text) > shortBytes:
-		return hashText(text) | longKey
+		return hashString(text) | longKey
 	case cap(text) >= 8:
 		return shortKey(binary.LittleEndian.Uint64(text[:8]), uint64(len(text)))
 	}
@@ -78,8 +78,8 @@ func keyOf(text []byte) uint64 {
 	return shortKey(binary.LittleEndian.Uint64(padded[:]), uint64(len(text)))
 }
 
-// FindTexts stores the number of each text; nil is null. keys is scratch, as long as texts.
-func (t *Texts) FindTexts(numbers []uint32, texts [][]byte, keys []uint64) {
+// FindStrings stores the number of each text; nil is null. keys is scratch, as long as strings.
+func (t *Strings) FindStrings(numbers []uint32, texts [][]byte, keys []uint64) {
 	const nullKey = longKey - 1 // no text has it
 	var all uint64
 	for i, text := range texts {
@@ -100,7 +100,7 @@ func (t *Texts) FindTexts(numbers []uint32, texts [][]byte, keys []uint64) {
 }
 
 // claim gives a number to a long text, unless another has it.
-func (t *Texts) claim(number uint32, text []byte) bool {
+func (t *Strings) claim(number uint32, text []byte) bool {
 	if int(number) >= len(t.spans) {
 		t.spans = pool.Grown(t.spans, int(number)+1)
 	}
@@ -115,7 +115,7 @@ func (t *Texts) claim(number uint32, text []byte) bool {
 }
 
 // Text returns the text that has a number, or nil for null.
-func (t *Texts) Text(number uint32) []byte {
+func (t *Strings) Text(number uint32) []byte {
 	switch length := t.Keys[number] >> (8 * shortBytes); {
 	case length <= shortBytes:
 		return view.Bytes(t.Keys[number : number+1])[:length]
@@ -125,8 +125,8 @@ func (t *Texts) Text(number uint32) []byte {
 	return t.long[t.spans[number].start:t.spans[number].end]
 }
 
-// AbsorbTexts is Absorb for tables of texts.
-func (t *Texts) AbsorbTexts(other *Texts) []uint32 {
+// MergeStrings is Merge for tables of strings.
+func (t *Strings) MergeStrings(other *Strings) []uint32 {
 	var texts [512][]byte
 	var keys [len(texts)]uint64
 	numbers := make([]uint32, len(other.Keys))
@@ -135,7 +135,7 @@ func (t *Texts) AbsorbTexts(other *Texts) []uint32 {
 		for i := range some {
 			some[i] = other.Text(uint32(first + i))
 		}
-		t.FindTexts(numbers[first:], some, keys[:])
+		t.FindStrings(numbers[first:], some, keys[:])
 	}
 	return numbers
 }
