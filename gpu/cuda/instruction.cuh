@@ -1,4 +1,4 @@
-// The instructions of a fused program, as dispatch/cuda_instructions.go lists them,
+// The instructions of a fused program, as internal/cuda/instructions.go lists them,
 // and how they read their operands.
 #pragma once
 #include "totals.cuh"

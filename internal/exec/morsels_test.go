@@ -12,5 +12,5 @@ func TestAHelpersPanicReachesTheCaller(t *testing.T) {
 			t.Errorf("recovered %v, want the first task's", got)
 		}
 	}()
-	_ = RunParallel(&Context{Settings: Settings{Ctx: t.Context()}}, FuncJob(func(task int) error { panic(task) }), 64, 4)
+	_ = runParallel(&Context{Settings: Settings{Ctx: t.Context()}}, FuncJob(func(task int) error { panic(task) }), 64, 4)
 }

@@ -55,7 +55,7 @@ func ShortKeys[O kernels.Offset](keys []uint64, offsets []O, text []byte, select
 	}
 	keys, starts, ends := keys[:len(selected)], offsets[:len(offsets)-1], offsets[1:]
 	base, last := unsafe.Pointer(&text[0]), uint64(len(text)-8)
-	for i, row := range picks {
+	for i, row := range selected {
 		start := uint64(starts[row])
 		length := uint64(ends[:len(starts)][row]) - start
 		if length > shortBytes || start > last {
