@@ -77,7 +77,8 @@ func bind(_ *exec.Context, b *function.Bound) error {
 		return fmt.Errorf("%w: the first operand must be a column", arrow.ErrType)
 	}
 	b.Result, b.CanFail = to, !options.NullOnError
-	if b.IsIdentity = x.Given.ID() == to.ID() && arrow.TypeEqual(x.Given, to); !b.IsIdentity && cast.IsNumberCast(x.Type, to) && (x.Type == x.Given || types.IsPlainDictionary(x.Given)) {
+	onlyDecodes := x.Family == types.Boolean && to.ID() == arrow.BOOL // which no conversion does
+	if b.IsIdentity = x.Given.ID() == to.ID() && arrow.TypeEqual(x.Given, to); !b.IsIdentity && !onlyDecodes && cast.IsNumberCast(x.Type, to) && (x.Type == x.Given || types.IsPlainDictionary(x.Given)) {
 		x.Conversion = exec.ConversionTo(x.Info, to, options)
 		b.Kernel, b.AddsNulls, b.CanFail = castNumbers, options.NullOnError, b.CanFail && x.Conversion.CanFail()
 		return nil
