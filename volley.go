@@ -1,6 +1,7 @@
 // Package volley computes on Apache Arrow data with SIMD assembly and CUDA.
 //
-// Each operation is one call that takes a context and arrow-go values. Inputs are
+// Each function is one call that takes a context and arrow-go values: [Add], say, or
+// [Call] with its name, which also says what an operand of type any may be. Inputs are
 // never changed or released; the caller releases results. Results come from the
 // context's allocator (compute.WithAllocator), and a [Pool] there makes them much
 // cheaper. Small inputs run on the calling goroutine and large ones on all cores.

@@ -107,18 +107,21 @@ static PyObject* call(PyObject* module, PyObject* arguments) {
   return known == count ? handle_of(code, out, &error) : NULL;
 }
 
-static PyObject* cast(PyObject* module, PyObject* arguments) {
-  PyObject *handle, *to;
-  unsigned flags;
-  VolleyData *data, *out;
-  if (!PyArg_ParseTuple(arguments, "OOI", &handle, &to, &flags) || !(data = data_of(handle))) return NULL;
-  const char* name = NULL;
-  struct ArrowSchema* type = NULL;
-  if (PyUnicode_Check(to) ? !PyArg_Parse(to, "s", &name) : !(type = PyCapsule_GetPointer(to, "arrow_schema"))) return NULL;
+static PyObject* type(PyObject* module, PyObject* capsule) {
+  struct ArrowSchema* schema = PyCapsule_GetPointer(capsule, "arrow_schema");
+  if (!schema || !load_library()) return NULL;
+  VolleyData* out;
   VolleyError error;
   int code;
-  UNLOCKED(code = library.cast(data, name, type, flags, &out, &error));
+  UNLOCKED(code = library.type(schema, &out, &error));
   return handle_of(code, out, &error);
+}
+
+static PyObject* list_functions(PyObject* module, PyObject* nothing) {
+  if (!load_library()) return NULL;
+  const char* json;
+  VolleyError error;
+  return succeeded(library.functions(&json, &error), &error) ? PyUnicode_FromString(json) : NULL;
 }
 
 static PyObject* pipeline(PyObject* module, PyObject* arguments) {
@@ -189,7 +192,8 @@ static PyMethodDef functions[] = {
     {"literal", literal, METH_O},
     {"scalar", scalar, METH_O},
     {"call", call, METH_VARARGS},
-    {"cast", cast, METH_VARARGS},
+    {"type", type, METH_O},
+    {"functions", list_functions, METH_NOARGS},
     {"pipeline", pipeline, METH_VARARGS},
     {"describe", describe, METH_O},
     {"item", item, METH_VARARGS},

@@ -5,21 +5,21 @@ import "C"
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"runtime/cgo"
 	"strings"
+	"sync"
 	"unsafe"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/compute"
 
 	"github.com/volley/volley"
-	"github.com/volley/volley/dispatch"
 	"github.com/volley/volley/gpu"
 	"github.com/volley/volley/internal/foreign"
 	"github.com/volley/volley/interop/cabi"
-	"github.com/volley/volley/pipeline"
 )
 
 // ctx has a pool, which is safe because C's consumers say when they are done with a buffer.
@@ -109,20 +109,47 @@ func serve(r *C.struct_Request) (*foreign.Value, error) {
 		return foreign.Literal(float64(r.real)), nil
 	case C.TEXT:
 		return foreign.Literal(string(itemsOf[byte](r))), nil
+	case C.TYPE:
+		field, err := cabi.ImportField((*cabi.Schema)(r.schema))
+		return foreign.Literal(field.Type), err
+	case C.FUNCTIONS:
+		text, err := functionsAsJSON()
+		*(**C.char)(r.out) = text
+		return nil, err
 	case C.CALL:
-		operands := make([]*foreign.Value, r.count)
-		for i, data := range itemsOf[*C.VolleyData](r) {
-			if data == nil {
-				return nil, errNull
-			}
-			operands[i] = valueOf(data)
-		}
-		return foreign.Call(ctx, C.GoString(r.text), operands, r.flags&C.VOLLEY_KEEP_NULLS != 0)
+		return call(r)
 	}
 	if r.data == nil {
 		return nil, errNull
 	}
 	return serveData(r, valueOf(r.data))
+}
+
+var functionsAsJSON = sync.OnceValues(func() (*C.char, error) {
+	text, err := json.Marshal(volley.Functions())
+	return C.CString(string(text)), err
+})
+
+// flagSettings are what the flags of volley_call stand for.
+var flagSettings = []struct {
+	flag              C.uint
+	function, setting string
+}{{C.VOLLEY_KEEP_NULLS, "filter", "keep_nulls"}, {C.VOLLEY_ALLOW_ROUNDING, "cast", "round"}, {C.VOLLEY_NULL_ON_ERROR, "cast", "null"}}
+
+func call(r *C.struct_Request) (*foreign.Value, error) {
+	name, operands := C.GoString(r.text), make([]*foreign.Value, r.count)
+	for i, data := range itemsOf[*C.VolleyData](r) {
+		if data == nil {
+			return nil, errNull
+		}
+		operands[i] = valueOf(data)
+	}
+	for _, s := range flagSettings {
+		if r.flags&s.flag != 0 && name == s.function {
+			operands = append(operands, foreign.Literal(s.setting))
+		}
+	}
+	return foreign.Call(ctx, name, operands)
 }
 
 func copyingOf(flags C.uint) foreign.Copying {
@@ -157,16 +184,6 @@ func serveData(r *C.struct_Request, v *foreign.Value) (_ *foreign.Value, err err
 		*(**cabi.Tensor)(r.out), err = v.ExportTensor(ctx, copyingOf(r.flags))
 	case C.SCALAR:
 		return v.Scalar(ctx)
-	case C.CAST:
-		var to arrow.Field
-		if r.schema != nil {
-			to, err = cabi.ImportField((*cabi.Schema)(r.schema))
-		} else {
-			to.Type, err = pipeline.ParseType(C.GoString(r.text))
-		}
-		if err == nil {
-			return v.Cast(ctx, to.Type, dispatch.CastOptions{AllowRounding: r.flags&C.VOLLEY_ALLOW_ROUNDING != 0, NullOnError: r.flags&C.VOLLEY_NULL_ON_ERROR != 0})
-		}
 	case C.PIPELINE:
 		var stages []foreign.Stage
 		for _, stage := range itemsOf[C.VolleyStage](r) {

@@ -200,11 +200,22 @@ int volley_call(const char* operation, VolleyData* const* operands, size_t count
   return make(REQUEST(CALL, .text = operation, .items = (void*)operands, .count = count, .flags = flags), out, error);
 }
 
-int volley_cast(VolleyData* data, const char* name, struct ArrowSchema* type, unsigned flags, VolleyData** out, VolleyError* error) {
-  int code = make(REQUEST(CAST, data, .text = name, .schema = type, .flags = flags), out, error);
+int volley_type(struct ArrowSchema* type, VolleyData** out, VolleyError* error) {
+  int code = make(REQUEST(TYPE, .schema = type), out, error);
   release_schema(type);
   return code;
 }
+
+int volley_cast(VolleyData* data, const char* name, struct ArrowSchema* type, unsigned flags, VolleyData** out, VolleyError* error) {
+  if (out) *out = NULL;
+  VolleyData* target;
+  int code = type ? volley_type(type, &target, error) : volley_text(name, name ? strlen(name) : 0, &target, error);
+  if (!code) code = volley_call("cast", (VolleyData*[]){data, target}, 2, flags, out, error);
+  volley_release(target);
+  return code;
+}
+
+int volley_functions(const char** json, VolleyError* error) { return fill(REQUEST(FUNCTIONS, .out = json), sizeof *json, error); }
 
 int volley_pipeline(VolleyData* table, const VolleyStage* stages, size_t count, unsigned flags, VolleyData** out, VolleyError* error) {
   return make(REQUEST(PIPELINE, table, .items = (void*)stages, .count = count, .flags = flags), out, error);

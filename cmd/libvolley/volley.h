@@ -15,7 +15,7 @@ extern "C" {
 #endif
 
 /* A library serves every program that was built against its version or an earlier one. */
-#define VOLLEY_ABI_VERSION 2
+#define VOLLEY_ABI_VERSION 3
 int volley_abi_version(void);
 
 /* Defined by Arrow's and DLPack's headers, or by interop/cabi/abi.h. */
@@ -69,7 +69,7 @@ int volley_export_device_array(VolleyData*, struct ArrowDeviceArray* out, Volley
 int volley_export_device_stream(VolleyData*, struct ArrowDeviceArrayStream* out, VolleyError*);
 int volley_export_dlpack(VolleyData*, struct DLManagedTensorVersioned** out, VolleyError*);
 
-/* Literals, for comparisons, logic, arithmetic and is_in. They take a column's type where they fit it. */
+/* Literals, as operands or settings. They take a column's type where they fit it. */
 int volley_boolean(int value, VolleyData** out, VolleyError*);
 int volley_integer(int64_t value, VolleyData** out, VolleyError*);
 int volley_real(double value, VolleyData** out, VolleyError*);
@@ -84,10 +84,35 @@ enum {
   VOLLEY_NO_COPY = 32        /* export_dlpack_with: fail where chunks would have to be joined */
 };
 
-/* One operand:  sum mean min max count (each gives one row), not, is_null, to_gpu, to_host
- * Two:          filter take, equal not_equal less less_equal greater greater_equal,
- *               and or, add subtract multiply divide
- * One or more:  is_in, whose other operands are literals, or columns that stand for their rows */
+/* The functions, as tools/functions lists them here; docs/functions.md has their rules.
+ *   add(left, right)
+ *   and(left, right)
+ *   cast(x, type, options...)
+ *   count([x]), an aggregate
+ *   divide(left, right)
+ *   equal(left, right)
+ *   filter(data, mask, [option])
+ *   greater(left, right)
+ *   greater_equal(left, right)
+ *   is_in(x, values...)
+ *   is_null(x)
+ *   less(left, right)
+ *   less_equal(left, right)
+ *   max(x), an aggregate
+ *   mean(x), an aggregate
+ *   min(x), an aggregate
+ *   multiply(left, right)
+ *   not(x)
+ *   not_equal(left, right)
+ *   or(left, right)
+ *   subtract(left, right)
+ *   sum(x), an aggregate
+ *   take(data, indices)
+ *   true_divide(left, right)
+ */
+
+/* Runs a function on its operands, which its settings follow; an aggregate gives one row. It also
+ * knows to_gpu(data) and to_host(data). A flag stands for a setting of the function that it is for. */
 int volley_call(const char* operation, VolleyData* const* operands, size_t count, unsigned flags, VolleyData** out, VolleyError*);
 
 /* The target is `type`, which is taken over, or if that is null a name such as "float32".
@@ -101,7 +126,7 @@ typedef struct VolleyStage {
 } VolleyStage;
 int volley_pipeline(VolleyData* table, const VolleyStage* stages, size_t count, unsigned flags, VolleyData** out, VolleyError*);
 
-/* The rest is from version 2 on. */
+/* From version 2 on. */
 
 /* As volley_import_stream, for a stream that never waits, such as one over a table in memory. It
  * may be read at once, which saves a small call the change of thread that a cancel check costs. */
@@ -125,6 +150,14 @@ void volley_set_cancel_check(int (*check)(void* context), void* context);
  * calls `alive`, from any thread, before each callback of an imported array, stream or tensor, and
  * leaves the callback out if it gives zero. */
 void volley_set_alive_check(int (*alive)(void));
+
+/* From version 3 on. */
+
+/* Makes a setting of a type, which is taken over. A type's name, as text, serves too. */
+int volley_type(struct ArrowSchema* type, VolleyData** out, VolleyError*);
+
+/* Describes every function, as a JSON array of Go's volley.FunctionInfo. Do not free the text. */
+int volley_functions(const char** json, VolleyError*);
 
 #ifdef __cplusplus
 }

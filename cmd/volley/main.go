@@ -63,6 +63,6 @@ func newCommand() *cobra.Command {
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.AddCommand(newQueryCommand(), newGenCommand(), newBenchCommand(), newInfoCommand())
+	root.AddCommand(newQueryCommand(), newFunctionsCommand(), newGenCommand(), newBenchCommand(), newInfoCommand())
 	return root
 }

@@ -35,12 +35,12 @@ func TestACancelledCallLeavesABlockedStreamAndClosesItLater(t *testing.T) {
 		return oneNumber(mem), nil
 	}}, unknownWork, nil)
 	ctx := WithCaller(t.Context(), callerFunc(func() bool { <-blocked; return true }))
-	if _, err := Call(ctx, "sum", []*Value{v}, false); !errors.Is(err, ErrCancelled) || v.Describe().Rows != -1 {
+	if _, err := Call(ctx, "sum", []*Value{v}); !errors.Is(err, ErrCancelled) || v.Describe().Rows != -1 {
 		t.Fatal(err, v.Describe())
 	}
 	close(resumed)
 	<-closed
-	if _, err := Call(t.Context(), "sum", []*Value{v}, false); err == nil {
+	if _, err := Call(t.Context(), "sum", []*Value{v}); err == nil {
 		t.Error("the rows that had been read were taken for all")
 	}
 	v.Release()
@@ -51,7 +51,7 @@ func TestOnlyLongCallsAskTheCaller(t *testing.T) {
 	ctx := WithCaller(t.Context(), callerFunc(func() bool { return true }))
 	for rows, want := range map[int]error{1000: nil, briefWork + 1: ErrCancelled} {
 		v, _ := Of(array.NewNull(rows), nil)
-		if _, err := Call(ctx, "count", []*Value{v}, false); !errors.Is(err, want) {
+		if _, err := Call(ctx, "count", []*Value{v}); !errors.Is(err, want) {
 			t.Errorf("%d rows: %v", rows, err)
 		}
 	}

@@ -67,6 +67,11 @@ Literal: TypeAlias = (
 Operand: TypeAlias = Source | Literal
 
 
+def type_of(source: HasSchema) -> Handle:
+    """Makes a setting of an Arrow type."""
+    return _native.type(source.__arrow_c_schema__())
+
+
 def _of_tensor(source: Any) -> Handle:
     try:
         capsule = source.__dlpack__(max_version=(1, 1))
@@ -168,6 +173,8 @@ def _importer_of(kind: type) -> _Importer:
         return _IMPORTERS[known]
     if hasattr(kind, "__dlpack__"):
         return _of_tensor
+    if hasattr(kind, "__arrow_c_schema__"):
+        return type_of
     raise TypeError(
         f"volley: a {kind.__name__} is no literal, and speaks neither Arrow's PyCapsule protocol nor DLPack"
     )
