@@ -4,26 +4,18 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/compute"
 	"github.com/apache/arrow-go/v18/arrow/scalar"
 
 	"github.com/volley/volley"
-	"github.com/volley/volley/internal/data"
+	"github.com/volley/volley/dispatch"
+	table "github.com/volley/volley/internal/function"
 )
 
-type aggregate func(context.Context, volley.Column) (scalar.Scalar, error)
-
-func aggregateOffers() []offer {
-	offers := []offer{{original: stock("sum"), serve: sum}, {original: stock("count"), serve: count}}
-	for name, serve := range map[string]server{"mean": added(volley.Mean), "min": added(volley.Min), "max": added(volley.Max), "min_max": added(volley.Min, volley.Max)} {
-		if _, present := compute.GetFunctionRegistry().GetFunction(name); !present {
-			offers = append(offers, offer{original: missing(name), serve: serve})
-		}
-	}
-	return offers
-}
+var sumEntry = table.Named("sum")
 
 // sum leaves out floats, whose last bits depend on the order of the additions.
 func sum(ctx context.Context, options compute.FunctionOptions, args []compute.Datum) (compute.Datum, error) {
@@ -33,7 +25,7 @@ func sum(ctx context.Context, options compute.FunctionOptions, args []compute.Da
 	}
 	values := columnOf(args[0])
 	defer values.Release()
-	total, err := reduce(ctx, volley.Sum, values, given)
+	total, err := reduce(ctx, sumEntry, given, values)
 	if err != nil || !total.IsValid() && given.MinCount == 0 { // arrow-go's sum of nothing is then zero
 		return nil, errPassOn
 	}
@@ -51,21 +43,24 @@ func count(ctx context.Context, options compute.FunctionOptions, args []compute.
 	return orPassOn(&compute.ScalarDatum{Value: valid}, err)
 }
 
-// added serves a function that arrow-go lacks. Two aggregates give a struct of min and max.
-func added(aggregates ...aggregate) server {
+// serveAggregates serves a function by Volley's own rules. Two entries give a struct with a field for each.
+func serveAggregates(entries ...*table.Function) server {
 	return func(ctx context.Context, options compute.FunctionOptions, args []compute.Datum) (compute.Datum, error) {
 		given, ok := optionsOf(options, *compute.DefaultScalarAggregateOptions())
 		if !ok {
 			return nil, fmt.Errorf("%w: the options must be a *compute.ScalarAggregateOptions, not a %T", arrow.ErrInvalid, options)
 		}
-		values, err := rowsOf(ctx, args[0])
+		if slices.Contains(typesOf(args), nil) || len(args) > 1 && !isLenient(given) { // reduce counts one operand's nulls
+			return nil, errPassOn
+		}
+		operands, err := columnsOf(ctx, args)
 		if err != nil {
 			return nil, err
 		}
-		defer values.Release()
-		results := make([]scalar.Scalar, len(aggregates))
-		for i, operation := range aggregates {
-			if results[i], err = reduce(ctx, operation, values, given); errors.Is(err, arrow.ErrType) {
+		defer releaseColumns(operands)
+		results := make([]scalar.Scalar, len(entries))
+		for i, entry := range entries {
+			if results[i], err = reduce(ctx, entry, given, operands...); errors.Is(err, arrow.ErrType) {
 				return nil, errPassOn
 			} else if err != nil {
 				return nil, err
@@ -74,28 +69,23 @@ func added(aggregates ...aggregate) server {
 		if len(results) == 1 {
 			return &compute.ScalarDatum{Value: results[0]}, nil
 		}
-		both, err := scalar.NewStructScalarWithNames(results, []string{"min", "max"})
+		both, err := scalar.NewStructScalarWithNames(results, []string{entries[0].Name, entries[1].Name})
 		return &compute.ScalarDatum{Value: both}, err
 	}
 }
 
-// rowsOf is columnOf, with a scalar as one row.
-func rowsOf(ctx context.Context, d compute.Datum) (volley.Column, error) {
-	if one, ok := d.(*compute.ScalarDatum); ok {
-		return data.OneRow(one.Value, compute.GetAllocator(ctx))
-	}
-	if col := columnOf(d); col != nil {
-		return col, nil
-	}
-	return nil, errPassOn
+func isLenient(options compute.ScalarAggregateOptions) bool {
+	return options.SkipNulls && options.MinCount <= 1
 }
 
 // reduce gives null where the options ask for more valid rows than there are.
-func reduce(ctx context.Context, operation aggregate, values volley.Column, options compute.ScalarAggregateOptions) (scalar.Scalar, error) {
-	result, err := operation(ctx, values)
-	if err != nil || options.SkipNulls && options.MinCount <= 1 {
+func reduce(ctx context.Context, entry *table.Function, options compute.ScalarAggregateOptions, operands ...any) (scalar.Scalar, error) {
+	answer, err := dispatch.Call(ctx, entry, operands...)
+	result, _ := answer.(scalar.Scalar)
+	if err != nil || isLenient(options) {
 		return result, err
 	}
+	values := operands[0].(volley.Column)
 	counted, err := volley.Count(ctx, values)
 	if err == nil {
 		valid := counted.(*scalar.Int64).Value

@@ -11,7 +11,6 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/compute"
 )
 
@@ -52,31 +51,6 @@ func Counts(ctx context.Context) map[string]Count {
 		}
 	}
 	return counts
-}
-
-// An offer pairs a function with Volley's way of answering its calls.
-type offer struct {
-	original compute.Function
-	serve    server
-	// mended, if there is one, takes the calls that are passed on in the original's place.
-	mended compute.Function
-	// replaces, for a scalar function, says which of its kernels Volley replaces.
-	replaces func(types []arrow.DataType) bool
-}
-
-// offers is made before a program's own code runs, so its originals are arrow-go's.
-var offers = func() []offer {
-	all := append(selectionOffers(), castOffer(), lookupOffer())
-	return append(append(all, scalarOffers()...), aggregateOffers()...)
-}()
-
-// stock returns arrow-go's function of that name.
-func stock(name string) compute.Function {
-	original, ok := compute.GetFunctionRegistry().GetFunction(name)
-	if !ok {
-		return missing(name)
-	}
-	return original
 }
 
 // register adds the offers to a registry. It leaves alone a name that stands for

@@ -8,10 +8,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/scalar"
 
 	"github.com/volley/volley"
-	"github.com/volley/volley/dispatch"
 )
-
-func castOffer() offer { return offer{original: stock("cast"), serve: cast} }
 
 // cast tries Volley's checked cast whatever the options allow: a value that passes
 // the checks is the same under looser rules.
@@ -29,14 +26,15 @@ func cast(ctx context.Context, options compute.FunctionOptions, args []compute.D
 	if !given.AllowFloatTruncate && isInteger(from) && isFloat(to) && !fitsMantissa(ctx, values, to) {
 		return nil, errPassOn
 	}
-	how := dispatch.CastOptions{AllowRounding: given.AllowFloatTruncate && isNumber(from)}
+	var how []volley.CastOption
+	if given.AllowFloatTruncate && isNumber(from) {
+		how = []volley.CastOption{volley.AllowRounding()}
+	}
 	if isChunked(args[0]) && arrow.IsBaseBinary(to.ID()) {
 		parts := chunksOf(values)
-		return orPassOn(chunkwise(to, len(parts), func(part int) (volley.Column, error) {
-			return volley.Cast(ctx, parts[part], to, func(dispatch.CastOptions) dispatch.CastOptions { return how })
-		}))
+		return orPassOn(chunkwise(to, len(parts), func(part int) (volley.Column, error) { return volley.Cast(ctx, parts[part], to, how...) }))
 	}
-	return orPassOn(datumOf(volley.Cast(ctx, values, to, func(dispatch.CastOptions) dispatch.CastOptions { return how })))
+	return orPassOn(datumOf(volley.Cast(ctx, values, to, how...)))
 }
 
 // castsAlike leaves out the casts that arrow-go does without a copy, and those
@@ -62,7 +60,7 @@ func fitsMantissa(ctx context.Context, integers volley.Column, float arrow.DataT
 	if integers.DataType().(arrow.FixedWidthDataType).BitWidth() < bits {
 		return true
 	}
-	for _, extreme := range [...]aggregate{volley.Max, volley.Min} {
+	for _, extreme := range [...]func(context.Context, volley.Column) (scalar.Scalar, error){volley.Max, volley.Min} {
 		value, err := extreme(ctx, integers)
 		if err != nil {
 			return false

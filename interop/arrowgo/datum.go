@@ -2,12 +2,14 @@ package arrowgo
 
 import (
 	"context"
+	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/compute"
 	"github.com/apache/arrow-go/v18/arrow/scalar"
 
 	"github.com/volley/volley"
+	"github.com/volley/volley/internal/data"
 )
 
 // columnOf returns an array or chunked datum as a column that the caller
@@ -21,6 +23,39 @@ func columnOf(d compute.Datum) volley.Column {
 		return d.Value
 	}
 	return nil
+}
+
+// operandOf returns an array, chunks or a scalar as Volley takes it. The caller releases a column.
+func operandOf(d compute.Datum) any {
+	if one, isScalar := d.(*compute.ScalarDatum); isScalar {
+		return one.Value
+	}
+	return columnOf(d)
+}
+
+func operandsOf(args []compute.Datum) []any {
+	operands := make([]any, len(args))
+	for i, arg := range args {
+		operands[i] = operandOf(arg)
+	}
+	return operands
+}
+
+func releaseColumns(operands []any) {
+	for _, operand := range operands {
+		if col, ok := operand.(volley.Column); ok {
+			col.Release()
+		}
+	}
+}
+
+// columnsOf is operandsOf, with the first as a column of one row if all are scalars.
+func columnsOf(ctx context.Context, args []compute.Datum) (operands []any, err error) {
+	operands = operandsOf(args)
+	if !slices.ContainsFunc(args, func(d compute.Datum) bool { return d.Kind() != compute.KindScalar }) {
+		operands[0], err = data.OneRow(operands[0].(scalar.Scalar), compute.GetAllocator(ctx))
+	}
+	return operands, err
 }
 
 func isColumnOf(d compute.Datum, test typeTest) bool {
@@ -54,11 +89,11 @@ func convert(ctx context.Context, d compute.Datum, to arrow.DataType) (compute.D
 }
 
 // datumOf takes over a result of Volley's.
-func datumOf(result volley.Data, err error) (compute.Datum, error) {
+func datumOf(result any, err error) (compute.Datum, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer result.Release()
+	defer result.(volley.Data).Release()
 	return compute.NewDatum(result), nil
 }
 

@@ -3,7 +3,6 @@ package arrowgo
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -30,7 +29,7 @@ type function struct {
 }
 
 func (f *function) Execute(ctx context.Context, options compute.FunctionOptions, args ...compute.Datum) (compute.Datum, error) {
-	if len(args) == f.Arity().NArgs && !slices.Contains(args, nil) {
+	if arity := f.Arity(); (len(args) == arity.NArgs || arity.IsVarArgs && len(args) > arity.NArgs) && !slices.Contains(args, nil) {
 		if result, err := f.serve(withThreadLimit(ctx), options, args); !errors.Is(err, errPassOn) {
 			f.served.Add(1)
 			return result, err
@@ -69,12 +68,4 @@ func withThreadLimit(ctx context.Context) context.Context {
 func keepsRowsTogether(ctx context.Context) bool {
 	settings := compute.GetExecCtx(ctx)
 	return settings.ChunkSize == compute.DefaultMaxChunkSize && settings.PreallocContiguous
-}
-
-// missing stands for a function that arrow-go lacks, and refuses what Volley passes on.
-func missing(name string) compute.Function {
-	doc := compute.FunctionDoc{Summary: "Compute the " + name + " of the valid values", ArgNames: []string{"array"}, OptionsType: "ScalarAggregateOptions"}
-	return compute.NewMetaFunction(name, compute.Unary(), doc, func(_ context.Context, _ compute.FunctionOptions, args ...compute.Datum) (compute.Datum, error) {
-		return nil, fmt.Errorf("%w: function '%s' is not defined for %v", arrow.ErrNotImplemented, name, args[0])
-	})
 }

@@ -9,8 +9,6 @@ import (
 	"github.com/volley/volley"
 )
 
-func lookupOffer() offer { return offer{original: stock("is_in"), serve: isIn} }
-
 // largestSet is the most members for which Volley's comparisons beat arrow-go's hash table.
 const largestSet = 32
 

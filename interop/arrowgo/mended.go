@@ -10,32 +10,28 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/compute"
 	"github.com/apache/arrow-go/v18/arrow/compute/exec"
-	"github.com/apache/arrow-go/v18/arrow/scalar"
 
 	"github.com/volley/volley"
-	"github.com/volley/volley/internal/program"
+	"github.com/volley/volley/dispatch"
+	table "github.com/volley/volley/internal/function"
+)
+
+// faults are those of an arithmetic function of arrow-go's. One that has any also overwrites its operands' units.
+type faults uint8
+
+const (
+	checksNulls     faults = 1 << iota // some of its kernels fail on the bytes under a null
+	missesOverflows                    // see mendedArithmetic.missesOverflow
 )
 
 // mendedArithmetic is an arithmetic function of arrow-go's, kept clear of its faults.
 type mendedArithmetic struct {
 	compute.Function
-	// checksNulls says that some of its kernels fail on the bytes under a null.
-	checksNulls bool
-	// exact is Volley's own operation, if the original misses some of its overflows.
-	exact rowwise
+	faults faults
+	entry  *table.Function // finds the overflows that it misses
 }
 
-// uncheckedSuffix ends the name of a function whose results may wrap.
-const uncheckedSuffix = "_unchecked"
-
-func mendArithmetic(name string, operation rowwise) mendedArithmetic {
-	if strings.HasPrefix(name, "multiply") {
-		operation = nil
-	}
-	return mendedArithmetic{stock(name), !strings.HasPrefix(name, "divide"), operation}
-}
-
-var checkedSubtract = stock("subtract")
+var checkedSubtract, _ = compute.GetFunctionRegistry().GetFunction("subtract")
 
 // DispatchBest gives the original copies of the types, whose units it overwrites.
 func (f mendedArithmetic) DispatchBest(types ...arrow.DataType) (exec.Kernel, error) {
@@ -86,7 +82,7 @@ func (f mendedArithmetic) Execute(ctx context.Context, options compute.FunctionO
 		return checkedSubtract.Execute(ctx, options, args...)
 	}
 	result, err := f.Function.Execute(ctx, options, args...)
-	if f.checksNulls && errors.Is(err, arrow.ErrInvalid) {
+	if f.faults&checksNulls != 0 && errors.Is(err, arrow.ErrInvalid) {
 		result, err = f.onValidRows(ctx, options, args, err)
 	}
 	if err == nil && f.missesOverflow(types) {
@@ -102,7 +98,7 @@ func (f mendedArithmetic) Execute(ctx context.Context, options compute.FunctionO
 // signed sum that is too low, nor the least integer over -1, and cuts a duration beside a time32 to 32 bits.
 func (f mendedArithmetic) missesOverflow(types []arrow.DataType) bool {
 	switch {
-	case f.exact == nil:
+	case f.faults&missesOverflows == 0:
 		return false
 	case strings.HasSuffix(f.Name(), uncheckedSuffix):
 		return types[0].ID() == arrow.TIME32 && types[1].ID() == arrow.DURATION
@@ -112,25 +108,14 @@ func (f mendedArithmetic) missesOverflow(types []arrow.DataType) bool {
 
 // overflowIn returns Volley's error for the first row whose result is out of range.
 func (f mendedArithmetic) overflowIn(ctx context.Context, args []compute.Datum) error {
-	var operands [2]any
-	for i, arg := range args {
-		if col := columnOf(arg); col != nil {
-			defer col.Release()
-			operands[i] = col
-		} else {
-			operands[i] = arg.(*compute.ScalarDatum).Value
-		}
+	operands, err := columnsOf(ctx, args)
+	if err != nil {
+		return err
 	}
-	if left, isScalar := operands[0].(scalar.Scalar); isScalar && args[1].Kind() == compute.KindScalar {
-		row, err := program.OneRow(left)
-		if err != nil {
-			return err
-		}
-		operands[0] = row
-	}
-	result, err := f.exact(ctx, operands)
+	defer releaseColumns(operands)
+	result, err := dispatch.Call(ctx, f.entry, operands...)
 	if err == nil {
-		result.Release()
+		result.(volley.Column).Release()
 	} else if errors.Is(err, arrow.ErrType) { // a pair that only arrow-go has
 		return nil
 	}

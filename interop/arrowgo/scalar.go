@@ -2,6 +2,7 @@ package arrowgo
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -10,72 +11,94 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/scalar"
 
 	"github.com/volley/volley"
+	"github.com/volley/volley/dispatch"
+	table "github.com/volley/volley/internal/function"
 )
 
-// A rowwise operation takes one operand for each argument of its function: a
-// volley.Column or a scalar.Scalar. At least one is a column.
-type rowwise func(ctx context.Context, operands [2]any) (volley.Column, error)
-
-func scalarOffers() (offers []offer) {
-	add := func(covers typeTest, operation rowwise, names ...string) {
-		for _, name := range names {
-			original := stock(name)
-			offers = append(offers, offer{original: original, serve: serveRowwise(original, covers, operation), replaces: func(types []arrow.DataType) bool {
-				return coversAll(covers, types)
-			}})
-		}
-	}
-	addArithmetic := func(covers typeTest, operation rowwise, names ...string) {
-		for _, name := range names {
-			mended, serve := mendArithmetic(name, operation), passOn
-			if operation != nil {
-				serve = serveRowwise(mended, covers, operation)
-			}
-			offers = append(offers, offer{original: mended.Function, mended: mended, serve: serve, replaces: func(types []arrow.DataType) bool {
-				return coversAll(covers, types) || slices.ContainsFunc(types, isTemporal)
-			}})
-		}
-	}
-	add(isPlain, binary(volley.Equal), "equal")
-	add(isPlain, binary(volley.NotEqual), "not_equal")
-	add(isPlain, binary(volley.Less), "less")
-	add(isPlain, binary(volley.LessEqual), "less_equal")
-	add(isPlain, binary(volley.Greater), "greater")
-	add(isPlain, binary(volley.GreaterEqual), "greater_equal")
-	add(isPlain, unary(volley.IsNull), "is_null")
-	add(isBoolean, unary(volley.Not), "not")
-	add(isBoolean, binary(volley.And), "and_kleene")
-	add(isBoolean, binary(volley.Or), "or_kleene")
-	addArithmetic(isNumberOrDecimal, binary(volley.Add), "add", "add_unchecked")
-	addArithmetic(isNumberOrDecimal, binary(volley.Subtract), "subtract", "subtract_unchecked", "sub", "sub_unchecked")
-	addArithmetic(isNumberOrDecimal, binary(volley.Multiply), "multiply", "multiply_unchecked")
-	addArithmetic(isNumber, divideByNonzero, "divide")
-	addArithmetic(isNumber, binary(volley.Divide), "divide_unchecked")
-	addArithmetic(isInteger, nil, "abs", "negate")
-	return offers
+// A rowwise is one of arrow-go's scalar functions, and any entry that means the same.
+type rowwise struct {
+	original compute.Function
+	entry    *table.Function
+	exception
 }
 
-func passOn(context.Context, compute.FunctionOptions, []compute.Datum) (compute.Datum, error) {
-	return nil, errPassOn
+// serve lets the original choose the operands' common type, since Volley's
+// own rules are more exact than arrow-go's.
+func (r rowwise) serve(ctx context.Context, options compute.FunctionOptions, args []compute.Datum) (compute.Datum, error) {
+	types := typesOf(args)
+	hasRows := func(d compute.Datum) bool { return d.Kind() != compute.KindScalar && d.Len() > 0 }
+	if r.entry == nil || slices.Contains(types, nil) || !slices.ContainsFunc(args, hasRows) || !isDefault(options) || !keepsRowsTogether(ctx) {
+		return nil, errPassOn
+	}
+	if types[0].ID() == types[len(types)-1].ID() && !r.covers(types[0]) {
+		return nil, errPassOn
+	}
+	kernel, err := r.original.DispatchBest(types...)
+	if err != nil || !r.coversAll(types) || slices.ContainsFunc(args, isChunked) && !joinsSpans(kernel.(*exec.ScalarKernel)) {
+		return nil, errPassOn
+	}
+	promised, err := kernel.GetSig().OutType.Resolve(&exec.KernelCtx{Ctx: ctx}, types)
+	if err != nil { // where Volley would keep fewer of a decimal's digits, arrow-go refuses
+		return nil, errPassOn
+	}
+	operands := make([]any, 0, len(args))
+	defer func() { releaseColumns(operands) }()
+	for i, arg := range args {
+		if arg, err = convert(ctx, arg, types[i]); err != nil {
+			return nil, err
+		} else if arg != args[i] {
+			defer arg.Release()
+		}
+		operands = append(operands, operandOf(arg))
+	}
+	if r.declines != nil && r.declines(ctx, operands) {
+		return nil, errPassOn
+	}
+	result, err := datumOf(dispatch.Call(ctx, r.entry, operands...))
+	if err == nil && !arrow.TypeEqual(typeOf(result), promised) {
+		result.Release()
+		return nil, errPassOn
+	}
+	return orPassOn(result, err)
 }
 
-// divideByNonzero passes on a float divisor that has a zero, which arrow-go's checked division refuses.
-func divideByNonzero(ctx context.Context, operands [2]any) (volley.Column, error) {
+// coversAll is false for types that differ only in a unit or a scale.
+func (r rowwise) coversAll(types []arrow.DataType) bool {
+	for i, t := range types {
+		if !r.covers(t) || slices.ContainsFunc(types[:i], func(u arrow.DataType) bool { return u.ID() == t.ID() && !arrow.TypeEqual(u, t) }) {
+			return false
+		}
+	}
+	return true
+}
+
+// serveAdded serves a row-wise function that arrow-go lacks, by Volley's own rules.
+func serveAdded(entry *table.Function) server {
+	return func(ctx context.Context, options compute.FunctionOptions, args []compute.Datum) (compute.Datum, error) {
+		if options != nil || slices.Contains(typesOf(args), nil) {
+			return nil, errPassOn
+		}
+		operands := operandsOf(args)
+		defer releaseColumns(operands)
+		result, err := datumOf(dispatch.Call(ctx, entry, operands...))
+		if errors.Is(err, arrow.ErrType) {
+			return nil, errPassOn
+		}
+		return result, err
+	}
+}
+
+// hasZeroFloatDivisor reports what arrow-go's checked division refuses, and IEEE 754 allows.
+func hasZeroFloatDivisor(ctx context.Context, operands []any) bool {
 	switch divisor := operands[1].(type) {
 	case *scalar.Float32:
-		if divisor.Value == 0 {
-			return nil, errPassOn
-		}
+		return divisor.Value == 0
 	case *scalar.Float64:
-		if divisor.Value == 0 {
-			return nil, errPassOn
-		}
+		return divisor.Value == 0
 	case volley.Column:
-		if isFloat(divisor.DataType()) && hasZeros(ctx, divisor) {
-			return nil, errPassOn
-		}
+		return isFloat(divisor.DataType()) && hasZeros(ctx, divisor)
 	}
-	return volley.Divide(ctx, operands[0], operands[1])
+	return false
 }
 
 func hasZeros(ctx context.Context, col volley.Column) bool {
@@ -88,57 +111,6 @@ func hasZeros(ctx context.Context, col volley.Column) bool {
 	return err != nil || count.(*scalar.Uint64).Value > 0
 }
 
-func unary(operation func(context.Context, volley.Column) (volley.Column, error)) rowwise {
-	return func(ctx context.Context, operands [2]any) (volley.Column, error) {
-		return operation(ctx, operands[0].(volley.Column))
-	}
-}
-
-func binary(operation func(context.Context, any, any) (volley.Column, error)) rowwise {
-	return func(ctx context.Context, operands [2]any) (volley.Column, error) {
-		return operation(ctx, operands[0], operands[1])
-	}
-}
-
-// serveRowwise lets the original choose the operands' common type, since Volley's
-// own rules are more exact than arrow-go's.
-func serveRowwise(original compute.Function, covers typeTest, operation rowwise) server {
-	return func(ctx context.Context, options compute.FunctionOptions, args []compute.Datum) (compute.Datum, error) {
-		types := typesOf(args)
-		hasRows := func(d compute.Datum) bool { return d.Kind() != compute.KindScalar && d.Len() > 0 }
-		if slices.Contains(types, nil) || !slices.ContainsFunc(args, hasRows) || !isDefault(options) || !keepsRowsTogether(ctx) {
-			return nil, errPassOn
-		}
-		if types[0].ID() == types[len(types)-1].ID() && !covers(types[0]) {
-			return nil, errPassOn
-		}
-		kernel, err := original.DispatchBest(types...)
-		if err != nil || !coversAll(covers, types) || slices.ContainsFunc(args, isChunked) && !joinsSpans(kernel.(*exec.ScalarKernel)) {
-			return nil, errPassOn
-		}
-		if isDecimal(types[0]) { // where Volley would keep fewer digits, arrow-go refuses
-			if _, err := kernel.GetSig().OutType.Resolve(&exec.KernelCtx{Ctx: ctx}, types); err != nil {
-				return nil, errPassOn
-			}
-		}
-		var operands [2]any
-		for i, arg := range args {
-			if arg, err = convert(ctx, arg, types[i]); err != nil {
-				return nil, err
-			} else if arg != args[i] {
-				defer arg.Release()
-			}
-			if col := columnOf(arg); col != nil {
-				defer col.Release()
-				operands[i] = col
-			} else {
-				operands[i] = arg.(*compute.ScalarDatum).Value
-			}
-		}
-		return orPassOn(datumOf(operation(ctx, operands)))
-	}
-}
-
 // isDefault is true unless the options of a rowwise function could change its answer.
 func isDefault(options compute.FunctionOptions) bool {
 	switch options := options.(type) {
@@ -148,8 +120,4 @@ func isDefault(options compute.FunctionOptions) bool {
 		return options != nil && !options.NanIsNull
 	}
 	return false
-}
-
-func coversAll(covers typeTest, types []arrow.DataType) bool {
-	return covers(types[0]) && arrow.TypeEqual(types[0], types[len(types)-1])
 }

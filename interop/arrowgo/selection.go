@@ -11,24 +11,15 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/compute/exec"
 
 	"github.com/volley/volley"
-	"github.com/volley/volley/dispatch"
 	"github.com/volley/volley/internal/data"
 )
 
-// selectionOffers need not cover tables, or take's batches: arrow-go splits those
-// into calls of array_take.
-func selectionOffers() []offer {
-	return []offer{
-		{original: stock("filter"), serve: filter},
-		{original: stock("array_filter"), serve: filterColumn},
-		{original: stock("array_take"), serve: takeColumn},
-	}
-}
-
-func filterOptions(options compute.FunctionOptions) (_ dispatch.FilterOptions, known bool) {
+func filterOptions(options compute.FunctionOptions) (_ []volley.FilterOption, known bool) {
 	given, ok := optionsOf(options, *compute.DefaultFilterOptions())
-	keepNulls := given.NullSelection == compute.SelectionEmitNulls
-	return dispatch.FilterOptions{KeepNulls: keepNulls}, ok && (keepNulls || given.NullSelection == compute.SelectionDropNulls)
+	if given.NullSelection == compute.SelectionEmitNulls {
+		return []volley.FilterOption{volley.KeepNulls()}, ok
+	}
+	return nil, ok && given.NullSelection == compute.SelectionDropNulls
 }
 
 func filter(ctx context.Context, options compute.FunctionOptions, args []compute.Datum) (compute.Datum, error) {
@@ -47,7 +38,7 @@ func filter(ctx context.Context, options compute.FunctionOptions, args []compute
 		batch = array.NewRecordBatch(batch.Schema(), batch.Columns(), batch.NumRows()) // arrow-go's result has none
 		defer batch.Release()
 	}
-	return orPassOn(datumOf(volley.Filter[volley.Data](ctx, batch, mask, func(dispatch.FilterOptions) dispatch.FilterOptions { return how })))
+	return orPassOn(datumOf(volley.Filter(ctx, batch, mask, how...)))
 }
 
 func filterColumn(ctx context.Context, options compute.FunctionOptions, args []compute.Datum) (compute.Datum, error) {
@@ -61,7 +52,7 @@ func filterColumn(ctx context.Context, options compute.FunctionOptions, args []c
 	}
 	return selectRows(args, isBoolean, func(values, mask volley.Column) (compute.Datum, error) {
 		if !slices.ContainsFunc(args, isChunked) || values.Len() != mask.Len() || values.Len() == 0 {
-			result, err := volley.Filter[volley.Data](ctx, values, mask, func(dispatch.FilterOptions) dispatch.FilterOptions { return how })
+			result, err := volley.Filter(ctx, values, mask, how...)
 			return datumLike(args, result, err)
 		}
 		aligned := exec.RechunkArraysConsistently([][]arrow.Array{chunksOf(values), chunksOf(mask)})
@@ -71,9 +62,7 @@ func filterColumn(ctx context.Context, options compute.FunctionOptions, args []c
 			}
 		}()
 		return chunkwise(values.DataType(), len(aligned[0]), func(part int) (volley.Column, error) {
-			result, err := volley.Filter[volley.Data](ctx, aligned[0][part], aligned[1][part], func(dispatch.FilterOptions) dispatch.FilterOptions { return how })
-			col, _ := result.(volley.Column)
-			return col, err
+			return volley.Filter[volley.Column](ctx, aligned[0][part], aligned[1][part], how...)
 		})
 	})
 }

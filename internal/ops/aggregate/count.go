@@ -12,7 +12,7 @@ import (
 
 // Count counts rows.
 var Count = function.Register(function.Function{
-	Name: "count", Kind: function.Aggregate, Operands: []string{"[x]"}, Nulls: function.SkipsNulls, GPU: "count",
+	Name: "count", Kind: function.Aggregate, Operands: []string{"[x]"}, Nulls: function.SkipsNulls, GPU: "count", ArrowGo: []string{"count"},
 	Doc: "returns the number of rows that are not null, as int64, for any type.", Rules: "In a pipeline, count() counts all rows.",
 	Examples: []function.Example{
 		{Operands: []string{`utf8 ["a", null, "b"]`}, Want: "int64 [2]"},

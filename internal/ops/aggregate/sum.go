@@ -17,7 +17,7 @@ import (
 // Sum and Mean share their accumulator.
 var (
 	Sum = function.Register(function.Function{
-		Name: "sum", Kind: function.Aggregate, Operands: []string{"x"}, Nulls: function.SkipsNulls, GPU: "sum",
+		Name: "sum", Kind: function.Aggregate, Operands: []string{"x"}, Nulls: function.SkipsNulls, GPU: "sum", ArrowGo: []string{"sum"},
 		Doc: "adds the valid values of a column of numbers, decimals, booleans or durations.",
 		Rules: "With none, the result is null. Signed integers give int64; unsigned integers and booleans give uint64; decimals give 38 digits, " +
 			"or 76 if they have 38 or more. The sum is exact, and an error only if the true total does not fit. Floats give float64. " +
