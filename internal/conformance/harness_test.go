@@ -20,6 +20,7 @@ import (
 	"github.com/volley/volley/dispatch"
 	"github.com/volley/volley/gpu"
 	"github.com/volley/volley/internal/guard"
+	"github.com/volley/volley/internal/rowkey"
 	"github.com/volley/volley/internal/sample"
 	"github.com/volley/volley/kernels"
 )
@@ -141,6 +142,9 @@ func (s *suite) model(dtype arrow.DataType, rows int) model {
 // array lays a model out awkwardly: at an offset, with junk around it and under
 // its nulls, unaligned or against a guard page, perhaps with no null count.
 func (s *suite) array(m model) arrow.Array {
+	if _, isText := m.dtype.(arrow.BinaryDataType); isText {
+		return s.textArray(m)
+	}
 	offset, width := sample.Pick(s.Source, 0, 0, 8, 64, s.IntN(70), s.IntN(70)), widthOf(m.dtype)
 	total, nulls := offset+len(m.rows), 0
 	valid, values := s.Junk(kernels.BitmapBytes(total)), s.Junk(total*width)
@@ -165,6 +169,22 @@ func (s *suite) array(m model) arrow.Array {
 		nulls = sample.Pick(s.Source, nulls, array.UnknownNullCount)
 	}
 	d := array.NewData(m.dtype, len(m.rows), buffers, nil, nulls, offset)
+	defer d.Release()
+	return hold(s, array.MakeFromData(d))
+}
+
+// textArray lays out strings or binary values at an offset, with other rows' bytes under the nulls.
+func (s *suite) textArray(m model) arrow.Array {
+	offset := sample.Pick(s.Source, 0, s.IntN(70))
+	b, valid := array.NewBuilder(memory.DefaultAllocator, m.dtype), s.Junk(kernels.BitmapBytes(offset+len(m.rows)))
+	for i, row := range append(make([][]byte, offset), m.rows...) {
+		if bitutil.SetBitTo(valid, i, row != nil); row == nil {
+			row = []byte("junk under a null"[:s.IntN(18)])
+		}
+		b.(interface{ AppendString(string) }).AppendString(string(row))
+	}
+	buffers := slices.Concat([]*memory.Buffer{s.buffer(valid)}, hold(s, b.NewArray()).Data().Buffers()[1:])
+	d := array.NewData(m.dtype, len(m.rows), buffers, nil, array.UnknownNullCount, offset)
 	defer d.Release()
 	return hold(s, array.MakeFromData(d))
 }
@@ -198,7 +218,7 @@ func (s *suite) resident(m model) *gpu.Array {
 }
 
 func (s *suite) column(m model) volley.Column {
-	if s.device != nil && s.IntN(2) == 0 {
+	if _, isText := m.dtype.(arrow.BinaryDataType); s.device != nil && !isText && s.IntN(2) == 0 {
 		return s.resident(m)
 	}
 	return s.hostColumn(m)
@@ -252,15 +272,18 @@ func chunksOf(col volley.Column) []arrow.Array {
 	return []arrow.Array{col.(arrow.Array)}
 }
 
-// read returns a fixed-width column as a model.
+// read returns a column of text or a fixed width as a model.
 func read(col volley.Column) model {
-	m, width := model{dtype: col.DataType()}, widthOf(col.DataType())
+	m := model{dtype: col.DataType()}
 	for _, chunk := range chunksOf(col) {
 		for i := range chunk.Len() {
 			var row []byte
 			if bits, ok := chunk.(*array.Boolean); ok && chunk.IsValid(i) {
 				row = boolRow(bits.Value(i))
+			} else if _, isText := m.dtype.(arrow.BinaryDataType); isText && chunk.IsValid(i) {
+				row = rowkey.Stored(chunk, i)
 			} else if chunk.IsValid(i) {
+				width := widthOf(m.dtype)
 				row = chunk.Data().Buffers()[1].Bytes()[(chunk.Data().Offset()+i)*width:][:width]
 			}
 			m.rows = append(m.rows, row)

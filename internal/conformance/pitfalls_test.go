@@ -236,3 +236,26 @@ func TestAPooledBufferShowsNoOldBytes(t *testing.T) {
 		})
 	})
 }
+
+func TestNullsThatAreNotInABitmap(t *testing.T) {
+	onEachBackend(t, func(s *suite) {
+		values := s.json(int32Type, "[1, null]")
+		dictionary := array.NewDictionaryArray(&arrow.DictionaryType{IndexType: int8Type, ValueType: int32Type}, s.json(int8Type, "[0, 1, null]"), values)
+		runs := array.NewRunEndEncodedArray(s.json(int32Type, "[1, 3]"), values, 3, 0)
+		union, err := array.NewDenseUnionFromArrays(s.json(int8Type, "[0, 0, 0]"), s.json(int32Type, "[0, 1, 1]"), []arrow.Array{values})
+		s.ok(err)
+		for _, col := range []arrow.Array{dictionary, runs, union} {
+			s.is(boolean, "[false, true, true]")(volley.IsNull(s.ctx, hold(s, col)))
+			s.yields(int64Type, "1")(volley.Count(s.ctx, col))
+		}
+		s.yields(int64Type, "0")(volley.Count(s.ctx, array.NewNull(3)))
+	})
+}
+
+func TestATakeOfNullsFromNoChunks(t *testing.T) {
+	onEachBackend(t, func(s *suite) {
+		for _, dtype := range []arrow.DataType{text, dictionaryOf(text)} {
+			s.gives(dtype, "[null]")(volley.Take(s.ctx, hold(s, arrow.NewChunked(dtype, nil)), s.json(int8Type, "[null]")))
+		}
+	})
+}
