@@ -66,7 +66,8 @@ func agreeOnAggregate(in Input, got, want arrow.Array) error {
 		switch in.Op {
 		case Sum:
 			tolerance = 1e-9 * magnitude(in.Values)
-		case Mean:
+		case Min, Max:
+		default:
 			tolerance = 1e-9 * max(magnitude(in.Values)/float64(in.Values.Len()-in.Values.NullN()), math.Abs(y))
 		}
 		if want.DataType().ID() == arrow.FLOAT32 {

@@ -11,6 +11,7 @@ import (
 	arrowmath "github.com/apache/arrow-go/v18/arrow/math"
 	"github.com/apache/arrow-go/v18/arrow/scalar"
 
+	"github.com/volley/volley/internal/function"
 	"github.com/volley/volley/interop/arrowgo"
 )
 
@@ -53,12 +54,19 @@ func computeCall(ctx context.Context, in Input) Call {
 	if !arrowGoHandles(in.Values.DataType()) || in.To != nil && !arrowGoHandles(in.To) {
 		return nil
 	}
-	values, other := in.Operands()
-	name, args := string(in.Op), []compute.Datum{compute.NewDatumWithoutOwning(values)}
-	if in.Other != nil {
-		args = append(args, compute.NewDatumWithoutOwning(other))
-	} else if in.Scalar != nil {
-		args = append(args, compute.NewDatumWithoutOwning(in.Scalar))
+	f, err := function.Lookup(string(in.Op))
+	if err != nil {
+		return nil
+	}
+	name := f.Name
+	if len(f.ArrowGo) > 0 {
+		name = f.ArrowGo[0]
+	}
+	var args []compute.Datum
+	for _, argument := range in.arguments(in.Operands()) {
+		if in.To == nil || len(args) == 0 {
+			args = append(args, compute.NewDatumWithoutOwning(argument))
+		}
 	}
 	var options compute.FunctionOptions
 	switch in.Op {
@@ -73,8 +81,6 @@ func computeCall(ctx context.Context, in Input) Call {
 		options = compute.SafeCastOptions(in.To)
 	case IsIn:
 		args, options = args[:1], &compute.SetOptions{ValueSet: args[1], NullBehavior: compute.NullMatchingEmitNull}
-	case And, Or:
-		name += "_kleene"
 	}
 	if _, ok := compute.GetFunctionRegistry().GetFunction(name); !ok {
 		return nil

@@ -9,6 +9,7 @@ package bench
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -18,12 +19,13 @@ import (
 
 	"github.com/volley/volley/gpu"
 	"github.com/volley/volley/internal/data"
+	"github.com/volley/volley/internal/function"
 )
 
 // Op names an operation.
 type Op string
 
-// The operations. Each means what the function of package volley does.
+// The operations that have cases of their own. The name of any function of package volley is an Op.
 const (
 	Sum      Op = "sum"
 	Filter   Op = "filter"
@@ -49,7 +51,15 @@ const (
 )
 
 // Ops lists every operation. The first four are the headline ones.
-var Ops = []Op{Sum, Filter, Take, Cast, Mean, Min, Max, Count, Equal, Greater, And, Or, Not, IsNull, Add, Subtract, Multiply, Divide, IsIn, Pipeline}
+var Ops = func() []Op {
+	ops := []Op{Sum, Filter, Take, Cast}
+	for _, f := range function.All() {
+		if !slices.Contains(ops, Op(f.Name)) {
+			ops = append(ops, Op(f.Name))
+		}
+	}
+	return append(ops, Pipeline)
+}()
 
 const headlineOps = 4
 
@@ -70,6 +80,7 @@ type Input struct {
 	Other  arrow.Array    // the mask, the indices, the right operand or the set, if any
 	Scalar scalar.Scalar  // the right operand, if Other is nil
 	To     arrow.DataType // a cast's target
+	Rest   []any          // any further operands, as arrays that are always whole; then settings
 	Query  *Query         // a pipeline's, in place of all the others
 	Shape  Shape          // see [Input.Operands]
 

@@ -25,16 +25,21 @@ type command string
 func (command) Name() string { return "volley-command" }
 
 func queryFlags(in Input) []string {
+	call := string(in.Op) + "(x)"
+	if in.Other != nil {
+		call = string(in.Op) + "(x, y)"
+	}
 	switch {
-	case in.Query != nil || in.Shape != Shape{} || in.Scalar != nil || !slices.Contains(numberTypes, in.Values.DataType()):
+	case in.Query != nil || in.Shape != Shape{} || in.Scalar != nil || in.Rest != nil || !slices.Contains(numberTypes, in.Values.DataType()):
 	case in.Op == Filter:
 		return []string{"--where", "y", "--select", "x"}
 	case in.Op == Cast && slices.Contains(numberTypes, in.To):
 		return []string{"--select", in.To.Name() + "(x)"}
+	case in.Op == Take || in.Op == Cast || in.Op == IsIn:
 	case volleyAggregates[in.Op] != nil:
-		return []string{"--agg", string(in.Op) + "(x)"}
-	case expressions[in.Op] != "":
-		return []string{"--select", expressions[in.Op]}
+		return []string{"--agg", call}
+	default:
+		return []string{"--select", call}
 	}
 	return nil
 }

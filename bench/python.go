@@ -12,6 +12,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"reflect"
 	"runtime"
 	"slices"
 	"strconv"
@@ -21,6 +22,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/memory"
+	"github.com/apache/arrow-go/v18/arrow/scalar"
 
 	"github.com/volley/volley/internal/data"
 )
@@ -170,7 +172,7 @@ func (p *Python) load(in Input) error {
 			return err
 		}
 	}
-	if in == p.loaded {
+	if reflect.DeepEqual(in, p.loaded) {
 		return nil
 	}
 	r, err := p.carrier.send(p.folder, in)
@@ -199,7 +201,19 @@ func (ipcFiles) send(folder string, in Input) (_ request, err error) {
 	if in.To != nil {
 		arrays["to"] = array.MakeArrayOfNull(memory.DefaultAllocator, in.To, 0)
 	}
-	r := request{"shape": in.Shape}
+	rest := []request{}
+	for i, argument := range in.Rest {
+		switch argument := argument.(type) {
+		case arrow.Array:
+			path := filepath.Join(folder, fmt.Sprint("rest", i))
+			rest, err = append(rest, request{"path": path}), errors.Join(err, writeArray(path, argument))
+		case scalar.Scalar:
+			return nil, fmt.Errorf("%w: a setting that JSON cannot hold", errors.ErrUnsupported)
+		default:
+			rest = append(rest, request{"setting": argument})
+		}
+	}
+	r := request{"shape": in.Shape, "rest": rest}
 	for name, values := range arrays {
 		if r[name] = ""; values != nil {
 			path := filepath.Join(folder, name)

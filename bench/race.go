@@ -205,7 +205,11 @@ func (r Race) allocator() memory.Allocator {
 
 func (in Input) bytes() (bytes int64) {
 	if in.Query == nil {
-		return bytesOf(in.Values)*int64(max(in.Shape.Columns, 1)) + bytesOf(in.Other)
+		for _, argument := range in.Rest {
+			col, _ := argument.(arrow.Array)
+			bytes += bytesOf(col)
+		}
+		return bytes + bytesOf(in.Values)*int64(max(in.Shape.Columns, 1)) + bytesOf(in.Other)
 	}
 	if in.Query.Table == nil {
 		return sizeOfFiles(in.Query.Files)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 
+	"github.com/volley/volley"
 	"github.com/volley/volley/internal/sample"
 )
 
@@ -82,8 +83,17 @@ func TestEveryWayInAgreesOnTheWideCases(t *testing.T) {
 			}
 		}
 	}
-	if err := report.Err(); err != nil || checked["volley"] != len(cases) || checked["volley-pipeline"] != len(cases) || checked["volley-slices"] < 150 || checked["volley-drop-in"] < 450 {
+	if err := report.Err(); err != nil || checked["volley"] != len(cases) || checked["volley-pipeline"] < 650 || checked["volley-slices"] < 150 || checked["volley-drop-in"] < 450 {
 		t.Errorf("of %d cases, these were checked: %v; %v", len(cases), checked, err)
+	}
+}
+
+func TestEveryFunctionHasAWideCase(t *testing.T) {
+	cases := GeneratedWide(1)
+	for _, f := range volley.Functions() {
+		if !slices.Contains(Ops, Op(f.Name)) || !slices.ContainsFunc(cases, func(c Case) bool { return c.Op == Op(f.Name) }) {
+			t.Errorf("%s has no case", f.Name)
+		}
 	}
 }
 

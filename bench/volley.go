@@ -4,9 +4,9 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/apache/arrow-go/v18/arrow/scalar"
-
 	"github.com/volley/volley"
+	"github.com/volley/volley/dispatch"
+	"github.com/volley/volley/internal/function"
 )
 
 // Volley returns Volley's one-call API on a backend; "" is the default backend.
@@ -47,38 +47,37 @@ func prepareVolley(ctx context.Context, callWith func(context.Context) Call) (*E
 	return entry, nil
 }
 
-var (
-	volleyAggregates = map[Op]func(context.Context, volley.Column) (scalar.Scalar, error){
-		Sum: volley.Sum, Mean: volley.Mean, Min: volley.Min, Max: volley.Max, Count: volley.Count,
+// volleyAggregates are the entries of that kind.
+var volleyAggregates = func() map[Op]*function.Function {
+	aggregates := map[Op]*function.Function{}
+	for _, f := range function.All() {
+		if f.Kind == function.Aggregate {
+			aggregates[Op(f.Name)] = f
+		}
 	}
-	volleyUnary  = map[Op]func(context.Context, volley.Column) (volley.Column, error){Not: volley.Not, IsNull: volley.IsNull}
-	volleyBinary = map[Op]func(context.Context, any, any) (volley.Column, error){
-		Equal: volley.Equal, Greater: volley.Greater, And: volley.And, Or: volley.Or,
-		Add: volley.Add, Subtract: volley.Subtract, Multiply: volley.Multiply, Divide: volley.Divide,
-	}
-)
+	return aggregates
+}()
 
+// arguments returns the operands and settings of the input's function, given its first two columns.
+func (in Input) arguments(values, other any) []any {
+	arguments := []any{values}
+	switch {
+	case in.Other != nil:
+		arguments = append(arguments, other)
+	case in.Scalar != nil:
+		arguments = append(arguments, in.Scalar)
+	case in.To != nil:
+		arguments = append(arguments, in.To)
+	}
+	return append(arguments, in.Rest...)
+}
+
+// volleyCall passes the entry, as package volley's typed functions do.
 func volleyCall(ctx context.Context, in Input, rows volley.Data, other volley.Column) Call {
-	values, _ := rows.(volley.Column)
-	var right any = other
-	if in.Other == nil {
-		right = in.Scalar
+	f, err := function.Lookup(string(in.Op))
+	if err != nil {
+		return nil
 	}
-	switch aggregate, unary, binary := volleyAggregates[in.Op], volleyUnary[in.Op], volleyBinary[in.Op]; {
-	case in.Op == Filter:
-		return func() (any, error) { return volley.Filter(ctx, rows, other) }
-	case in.Op == Take:
-		return func() (any, error) { return volley.Take(ctx, rows, other) }
-	case in.Op == Cast:
-		return func() (any, error) { return volley.Cast(ctx, values, in.To) }
-	case in.Op == IsIn:
-		return func() (any, error) { return volley.IsIn(ctx, values, other) }
-	case aggregate != nil:
-		return func() (any, error) { return aggregate(ctx, values) }
-	case unary != nil:
-		return func() (any, error) { return unary(ctx, values) }
-	case binary != nil:
-		return func() (any, error) { return binary(ctx, values, right) }
-	}
-	return nil
+	arguments := in.arguments(rows, other)
+	return func() (any, error) { return dispatch.Call(ctx, f, arguments...) }
 }

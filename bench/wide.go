@@ -13,7 +13,8 @@ const maxBulkyRows = 1 << 21
 
 // GeneratedWide returns every operation on every family of types, and then awkward inputs:
 // sliced, in small chunks, mostly null, in wide batches, with extreme and clustered masks,
-// skewed indices and long strings. The data is the same every time.
+// skewed indices and long strings. Each other function of the table follows, on the usual types
+// that it accepts. The data is the same every time.
 func GeneratedWide(rows int) []Case {
 	g := generator{rows: rows}
 	g.everyNumber()
@@ -36,6 +37,8 @@ func GeneratedWide(rows int) []Case {
 	if rows <= maxBulkyRows {
 		g.bulky()
 	}
+	g.shape, g.longText = Shape{}, false
+	g.everyFunction()
 	return g.cases
 }
 

@@ -4,6 +4,7 @@ Arrays travel as Arrow IPC files. The first argument limits the threads.
 """
 
 import importlib.util
+import keyword
 import os
 import sys
 from dataclasses import dataclass, replace
@@ -29,6 +30,8 @@ class Input:
     other: Any
     scalar: Any
     to: Any
+    rest: tuple[Any, ...] = ()  # further arrays
+    settings: tuple[Any, ...] = ()
 
     @property
     def kind(self) -> Any:
@@ -42,7 +45,8 @@ class Input:
             other = other[:OVERHEAD_ROWS]
         if self.op == "take":
             other = pa.array(range(len(values)), self.other.type)
-        return replace(self, values=values, other=other)
+        rest = tuple(array[:OVERHEAD_ROWS] for array in self.rest)
+        return replace(self, values=values, other=other, rest=rest)
 
 
 def pyarrow_call(given: Input) -> Call:
@@ -61,11 +65,11 @@ def pyarrow_call(given: Input) -> Call:
         "or": "or_kleene",
         "not": "invert",
     }.get(given.op, given.op)
-    is_integer = pa.types.is_integer(given.kind)
-    if is_integer and given.op in ("add", "subtract", "multiply", "divide"):
+    if pa.types.is_integer(given.kind) and name + "_checked" in pc.list_functions():
         name += "_checked"
-    operands = [x for x in (values, other, given.scalar) if x is not None]
-    return partial(pc.get_function(name).call, operands)
+    of_a_sample = pc.VarianceOptions(ddof=1) if name in ("variance", "stddev") else None
+    operands = [x for x in (values, other, given.scalar, *given.rest) if x is not None]
+    return partial(pc.get_function(name).call, operands, of_a_sample)
 
 
 def pyarrow_less_work(given: Input) -> str:
@@ -106,7 +110,11 @@ def polars_call(given: Input) -> Call:
     divide = "__floordiv__" if values.dtype.is_integer() else "__truediv__"
     name = {
         "equal": "__eq__",
+        "not_equal": "__ne__",
+        "less": "__lt__",
+        "less_equal": "__le__",
         "greater": "__gt__",
+        "greater_equal": "__ge__",
         "and": "__and__",
         "or": "__or__",
         "not": "not_",
@@ -114,13 +122,16 @@ def polars_call(given: Input) -> Call:
         "subtract": "__sub__",
         "multiply": "__mul__",
         "divide": divide,
+        "true_divide": "__truediv__",
+        "variance": "var",
+        "stddev": "std",
     }.get(given.op, given.op)
-    method = getattr(values, name)
-    if given.other is not None:
-        return partial(method, in_polars(given.other))
+    if not hasattr(values, name):
+        raise pl.exceptions.InvalidOperationError(f"Polars has no {name}")
     if given.scalar is not None:
-        return partial(method, given.scalar.as_py())
-    return partial(method)
+        return partial(getattr(values, name), given.scalar.as_py())
+    others = [in_polars(x) for x in (given.other, *given.rest) if x is not None]
+    return partial(getattr(values, name), *others)
 
 
 def polars_less_work(given: Input) -> str:
@@ -154,7 +165,7 @@ def volley_call(given: Input, from_pyarrow: bool) -> Call:
     """Goes from pyarrow's data and back, or else stays with the C library's handles."""
     import volley
 
-    operands = [x for x in (given.values, given.other) if x is not None]
+    operands = [x for x in (given.values, given.other, *given.rest) if x is not None]
     if not from_pyarrow:
         operands = [volley.to_host(x) for x in operands]
     if given.op == "is_in":
@@ -165,7 +176,8 @@ def volley_call(given: Input, from_pyarrow: bool) -> Call:
         operands.append(given.to)
     if not isinstance(operands[-1], (int, float, str)) and given.scalar is not None:
         raise pa.ArrowNotImplementedError("only plain literals are raced")
-    function = getattr(volley, given.op + "_" * (given.op in ("and", "or", "not")))
+    function = getattr(volley, given.op + "_" * keyword.iskeyword(given.op))
+    operands += given.settings
     if not from_pyarrow:
         return partial(function, *operands)
     back = {pa.RecordBatch: pa.record_batch, pa.ChunkedArray: pa.chunked_array}.get(
@@ -227,7 +239,14 @@ class Server:
         return {"versions": versions}
 
     def load(
-        self, op: str, values: str, other: str, scalar: str, to: str, shape: Reply
+        self,
+        op: str,
+        values: str,
+        other: str,
+        scalar: str,
+        to: str,
+        rest: list[Reply],
+        shape: Reply,
     ) -> Reply:
         self.calls.clear()
         self.given = Input("", None, None, None, None)
@@ -243,11 +262,17 @@ class Server:
             layout(read(other)) if other and op != "take" else read(other),
             read(scalar)[0] if scalar else None,
             read(to).type if to else None,
+            tuple(read(each["path"]) for each in rest if "path" in each),
+            tuple(each["setting"] for each in rest if "setting" in each),
         )
         return {}
 
     def prepare(self, peer: str, answer: str) -> Reply:
         less_work = ""
+        if peer in PEERS and self.given.settings:
+            raise pa.ArrowNotImplementedError(
+                "each library spells settings its own way"
+            )
         if peer in PEERS:
             make_call, explain = PEERS[peer]
             self.calls[peer] = make_call(self.given), make_call(self.given.shortened())
