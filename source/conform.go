@@ -7,11 +7,9 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
-	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/volley/volley"
 	"github.com/volley/volley/internal/data"
-	"github.com/volley/volley/internal/nesting"
 	"github.com/volley/volley/internal/scan"
 )
 
@@ -105,12 +103,7 @@ func bytesAdded(column arrow.Array, to arrow.DataType, isRepeated bool) int {
 
 // repeated returns an array's first row, many times.
 func repeated(ctx context.Context, value arrow.Array, rows int) (arrow.Array, error) {
-	zeros := array.NewData(arrow.PrimitiveTypes.Uint8, rows, []*memory.Buffer{nil, memory.NewBufferBytes(make([]byte, rows))}, nil, 0, 0)
-	taken, err := volley.Take[volley.Data](ctx, value, array.MakeFromData(zeros))
-	if err != nil {
-		return nil, err
-	}
-	return taken.(arrow.Array), nil
+	return volley.Take(ctx, value, data.ArrayOver(arrow.PrimitiveTypes.Uint8, make([]uint8, rows)))
 }
 
 // widened is a cast in which a struct may gain fields, which are null.
@@ -157,5 +150,5 @@ func withFieldsOf(to arrow.DataType, d arrow.ArrayData) arrow.ArrayData {
 			children = append(children, array.NewNull(d.Offset()+d.Len()).Data())
 		}
 	}
-	return array.NewData(nesting.WithChildren(from, fields), d.Len(), d.Buffers(), children, d.NullN(), d.Offset())
+	return array.NewData(data.WithChildren(from, fields), d.Len(), d.Buffers(), children, d.NullN(), d.Offset())
 }

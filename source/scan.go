@@ -16,11 +16,7 @@ import (
 
 // Reader returns all the rows. Batches come from the context's allocator. Check Err after the last.
 func (s *Source) Reader(ctx context.Context) (array.RecordReader, error) {
-	columns := make([]int, s.schema.NumFields())
-	for i := range columns {
-		columns[i] = i
-	}
-	return s.Scan(ctx, pipeline.Scan{Columns: columns})
+	return s.Scan(ctx, pipeline.Scan{Columns: data.Sequence(0, s.schema.NumFields())})
 }
 
 // Scan is Reader for only some columns, and perhaps not the rows that cannot match.

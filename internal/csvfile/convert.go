@@ -15,6 +15,7 @@ import (
 
 	"github.com/volley/volley"
 	"github.com/volley/volley/dispatch"
+	"github.com/volley/volley/internal/data"
 	"github.com/volley/volley/internal/pool"
 	"github.com/volley/volley/internal/scan"
 	"github.com/volley/volley/internal/view"
@@ -235,12 +236,6 @@ func newBuffers(mem memory.Allocator, rows, valueBytes int) []*memory.Buffer {
 	return []*memory.Buffer{valid, pool.NewPaddedBuffer(mem, valueBytes), nil}
 }
 
-func arrayOf(dtype arrow.DataType, rows, nulls int, buffers []*memory.Buffer) arrow.Array {
-	d := array.NewData(dtype, rows, buffers, nil, nulls, 0)
-	defer d.Release()
-	return array.MakeFromData(d)
-}
-
 // floats needs each value beside its cell, to tell whether it has lost digits.
 func (c *conversion) floats(mem memory.Allocator) (arrow.Array, error) {
 	buffers := newBuffers(mem, len(c.cells), 8*len(c.cells))[:2]
@@ -260,7 +255,7 @@ func (c *conversion) floats(mem memory.Allocator) (arrow.Array, error) {
 			return nil, c.wrong(row)
 		}
 	}
-	return arrayOf(c.Type, len(c.cells), nulls, buffers), nil
+	return data.NewArray(c.Type, len(c.cells), nulls, buffers), nil
 }
 
 // gather returns the cells as strings, spelled for a cast.
@@ -289,5 +284,5 @@ func (c *conversion) gather(mem memory.Allocator) (arrow.Array, error) {
 	}
 	buffers[2] = pool.NewPaddedBuffer(mem, len(s.joined))
 	copy(buffers[2].Bytes(), s.joined)
-	return arrayOf(arrow.BinaryTypes.String, len(c.cells), nulls, buffers), nil
+	return data.NewArray(arrow.BinaryTypes.String, len(c.cells), nulls, buffers), nil
 }

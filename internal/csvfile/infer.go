@@ -7,6 +7,7 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 
+	"github.com/volley/volley/internal/data"
 	"github.com/volley/volley/internal/scan"
 )
 
@@ -235,11 +236,7 @@ func (f *File) examineChunk(c *chunk, name string, columns []int) ([]Evidence, e
 // Sample returns the evidence of every column in the first chunk, which can still be
 // read afterwards; and whether that is the whole file.
 func (f *File) Sample(name string) (evidence []Evidence, isAll bool, err error) {
-	columns := make([]int, len(f.Names))
-	for i := range columns {
-		columns[i] = i
-	}
-	evidence, err = f.examineChunk(f.first, name, columns)
+	evidence, err = f.examineChunk(f.first, name, data.Sequence(0, len(f.Names)))
 	return evidence, f.first.isLast, err
 }
 

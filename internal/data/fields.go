@@ -36,8 +36,11 @@ func EachField(source Data, visit func(col Column, rows int) error) (schema *arr
 	}
 	for i := range schema.NumFields() {
 		if err := visit(columnAt(i), rows); err != nil {
-			return nil, 0, fmt.Errorf("column %q: %w", schema.Field(i).Name, err)
+			return nil, 0, InColumn(schema.Field(i).Name, err)
 		}
 	}
 	return schema, rows, nil
 }
+
+// InColumn wraps an error with the name of the column that it is about.
+func InColumn(name string, err error) error { return fmt.Errorf("column %q: %w", name, err) }

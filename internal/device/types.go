@@ -30,7 +30,7 @@ func holds(dtype arrow.DataType, depth int) bool {
 	case *arrow.DictionaryType:
 		return holds(t.ValueType, depth-1)
 	case *arrow.StructType, *arrow.FixedSizeListType:
-		return !slices.ContainsFunc(fieldsOf(t), func(f arrow.Field) bool { return !holds(f.Type, depth-1) })
+		return !slices.ContainsFunc(data.ChildrenOf(t), func(f arrow.Field) bool { return !holds(f.Type, depth-1) })
 	}
 	return IsFlat(dtype) || IsText(dtype)
 }
@@ -63,13 +63,6 @@ func ChildRows(dtype arrow.DataType) int {
 		return int(list.Len())
 	}
 	return 1
-}
-
-func fieldsOf(dtype arrow.DataType) []arrow.Field {
-	if nested, ok := data.StorageOf(dtype).(arrow.NestedType); ok {
-		return nested.Fields()
-	}
-	return nil
 }
 
 // BytesPerRow estimates the device memory that a row of an array takes, on average.

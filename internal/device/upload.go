@@ -149,7 +149,7 @@ func extendOneAnother(col *data.Host) bool {
 }
 
 func (w *Work) uploadChildren(col *data.Host) (children []*Array) {
-	for i, field := range fieldsOf(col.Type) {
+	for i, field := range data.ChildrenOf(col.Type) {
 		var child data.Host
 		child.SetType(field.Type)
 		w.Fail(child.AddChildren(col, i, ChildRows(col.Type)))

@@ -28,9 +28,7 @@ type loader struct {
 func (r *reading) newLoader(known dictionaries) *loader { return &loader{reading: r, known: known} }
 
 func (l *loader) release() {
-	for _, held := range l.held {
-		held.Release()
-	}
+	data.ReleaseAll(&l.held)
 	if l.spill != nil {
 		l.spill.release()
 	}
@@ -72,12 +70,9 @@ func (l *loader) next(storage arrow.DataType) (rows, nulls int64, buffers []byte
 }
 
 func (l *loader) skip(dtype arrow.DataType) {
-	storage := data.StorageOf(dtype)
-	l.next(storage)
-	if nested, ok := storage.(arrow.NestedType); ok {
-		for _, field := range nested.Fields() {
-			l.skip(field.Type)
-		}
+	l.next(data.StorageOf(dtype))
+	for _, field := range data.ChildrenOf(dtype) {
+		l.skip(field.Type)
 	}
 }
 
@@ -139,14 +134,12 @@ func (l *loader) load(dtype arrow.DataType, ids idTree) (*array.Data, error) {
 		buffers = append(buffers, buffer)
 	}
 	var children []arrow.ArrayData
-	if nested, ok := storage.(arrow.NestedType); ok {
-		for i, field := range nested.Fields() {
-			child, err := l.load(field.Type, ids.children[i])
-			if err != nil {
-				return nil, err
-			}
-			children = append(children, child)
+	for i, field := range data.ChildrenOf(storage) {
+		child, err := l.load(field.Type, ids.children[i])
+		if err != nil {
+			return nil, err
 		}
+		children = append(children, child)
 	}
 	d := array.NewData(dtype, int(rows), buffers, children, int(nulls), 0)
 	if l.held = append(l.held, d); storage.ID() == arrow.DICTIONARY {

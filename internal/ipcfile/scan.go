@@ -2,7 +2,6 @@ package ipcfile
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 
@@ -261,7 +260,7 @@ func (r *reading) decode(m *message, known dictionaries, emit func([]arrow.Array
 		}
 		var err error
 		if columns[r.places[wanted]], err = l.column(field.Type, r.ids[i]); err != nil {
-			return fmt.Errorf("column %q: %w", field.Name, err)
+			return data.InColumn(field.Name, err)
 		}
 		wanted++
 	}

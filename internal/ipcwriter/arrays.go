@@ -12,7 +12,6 @@ import (
 
 	"github.com/volley/volley"
 	"github.com/volley/volley/internal/data"
-	"github.com/volley/volley/internal/nesting"
 	"github.com/volley/volley/internal/rowkey"
 	"github.com/volley/volley/internal/view"
 )
@@ -52,17 +51,7 @@ func (e *editor) take(values, indices arrow.Array) (arrow.Array, error) {
 	return taken, err
 }
 
-func integers(values []int64) arrow.Array {
-	return array.NewInt64Data(array.NewData(arrow.PrimitiveTypes.Int64, len(values), []*memory.Buffer{nil, memory.NewBufferBytes(view.Bytes(values))}, nil, 0, 0))
-}
-
-func counting(start, end int64) []int64 {
-	numbers := make([]int64, end-start)
-	for i := range numbers {
-		numbers[i] = start + int64(i)
-	}
-	return numbers
-}
+func integers(values []int64) arrow.Array { return data.ArrayOver(arrow.PrimitiveTypes.Int64, values) }
 
 // A replacer returns new data of a type for one array in a tree, or nil to go on to its children.
 type replacer func(d arrow.ArrayData, dtype arrow.DataType) (arrow.ArrayData, error)
@@ -73,7 +62,7 @@ func (e *editor) rebuilt(d arrow.ArrayData, dtype arrow.DataType, replace replac
 		return replaced, err
 	}
 	children := slices.Clone(d.Children())
-	for i, field := range nesting.ChildrenOf(dtype) {
+	for i, field := range data.ChildrenOf(dtype) {
 		var err error
 		if children[i], err = e.rebuilt(children[i], field.Type, replace); err != nil {
 			return nil, err
@@ -91,7 +80,7 @@ func (e *editor) batch(from arrow.RecordBatch, schema *arrow.Schema, edit replac
 	for i, column := range from.Columns() {
 		d, err := edit(column.Data(), schema.Field(i).Type)
 		if err != nil {
-			return nil, blame(schema.Field(i), err)
+			return nil, data.InColumn(schema.Field(i).Name, err)
 		}
 		columns[i] = e.arrayOf(d)
 	}
@@ -109,7 +98,7 @@ func (e *editor) trimmed(d arrow.ArrayData) (arrow.ArrayData, error) {
 }
 
 func (e *editor) copied(d arrow.ArrayData, start, end int64) (arrow.ArrayData, error) {
-	rows, err := e.take(e.arrayOf(d), integers(counting(start, end)))
+	rows, err := e.take(e.arrayOf(d), integers(data.Sequence(start, int(end-start))))
 	if err != nil {
 		return nil, err
 	}
@@ -121,7 +110,7 @@ var viewLayouts = []arrow.Type{arrow.STRING_VIEW, arrow.BINARY_VIEW, arrow.LIST_
 // compact returns an array whose views, at any depth, point into little else than their values.
 // arrow-go would write all that they share again for each batch, and cannot slice a list view.
 func (e *editor) compact(d arrow.ArrayData) (_ arrow.ArrayData, err error) {
-	if !nesting.Holds(d.DataType(), viewLayouts...) {
+	if !data.Holds(d.DataType(), viewLayouts...) {
 		return d, nil
 	}
 	if d, err = e.trimmed(d); err != nil {

@@ -9,7 +9,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 
-	"github.com/volley/volley/internal/nesting"
+	"github.com/volley/volley/internal/data"
 )
 
 // A File writes the file format, in which a field has one dictionary for all batches. That is
@@ -76,7 +76,7 @@ func (f *File) Write(batch arrow.RecordBatch) (err error) {
 		return m.encode(e, d)
 	}
 	batch, err = e.batch(batch, f.waiting.schema, func(d arrow.ArrayData, dtype arrow.DataType) (_ arrow.ArrayData, err error) {
-		if !nesting.Holds(d.DataType(), arrow.DICTIONARY) {
+		if !data.Holds(d.DataType(), arrow.DICTIONARY) {
 			return d, nil
 		}
 		if d, err = e.trimmed(d); err != nil {
@@ -130,7 +130,7 @@ func (f *File) merge(e *editor) (err error) {
 			return m.dtype
 		})
 		if err != nil {
-			return blame(fields[i], err)
+			return data.InColumn(fields[i].Name, err)
 		}
 	}
 	f.schema = arrow.NewSchema(fields, &metadata)

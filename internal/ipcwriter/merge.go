@@ -58,7 +58,7 @@ func (m *merger) encode(e *editor, d arrow.ArrayData) (arrow.ArrayData, error) {
 }
 
 func (m *merger) add(e *editor, values arrow.Array) (err error) {
-	fresh, codes := values, counting(0, int64(values.Len()))
+	fresh, codes := values, data.Sequence[int64](0, values.Len())
 	if m.latest == nil {
 		m.count = int64(values.Len())
 	} else {
@@ -114,7 +114,7 @@ func (m *merger) number(values arrow.Array, isFirst bool) (codes, freshRows []in
 // order returns the codes in an order that suits every dictionary, as a take from their chunks finds one.
 func (m *merger) order(e *editor) (codes []int64, err error) {
 	if len(m.orders) < 2 {
-		return counting(0, m.count), nil
+		return data.Sequence[int64](0, int(m.count)), nil
 	}
 	taken, err := volley.Take(e.ctx, arrow.NewChunked(orderType, m.orders), integers([]int64{0}))
 	if err != nil {

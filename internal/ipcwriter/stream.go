@@ -11,7 +11,6 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 
 	"github.com/volley/volley/internal/data"
-	"github.com/volley/volley/internal/nesting"
 	"github.com/volley/volley/internal/rowkey"
 )
 
@@ -82,7 +81,7 @@ func (s *Stream) Write(batch arrow.RecordBatch) error {
 		return e.encoded(dtype, d, sent.values), nil
 	}
 	batch, err := e.batch(batch, s.schema, func(d arrow.ArrayData, dtype arrow.DataType) (_ arrow.ArrayData, err error) {
-		if d, err = e.compact(d); err != nil || !nesting.Holds(dtype, arrow.DICTIONARY) {
+		if d, err = e.compact(d); err != nil || !data.Holds(dtype, arrow.DICTIONARY) {
 			return d, err
 		}
 		return e.rebuilt(d, dtype, replace)
@@ -110,7 +109,7 @@ func (s *sentDictionary) update(e *editor, source arrow.ArrayData) (looksSent bo
 		return false, err
 	}
 	if s.values != nil {
-		looksSent = s.values.Len() == source.Len() || nesting.Holds(source.DataType(), arrow.DICTIONARY)
+		looksSent = s.values.Len() == source.Len() || data.Holds(source.DataType(), arrow.DICTIONARY)
 		s.values.Release()
 	}
 	s.values = array.MakeFromData(source)

@@ -12,7 +12,6 @@ import (
 
 	"github.com/volley/volley/internal/data"
 	"github.com/volley/volley/internal/ipcfile"
-	"github.com/volley/volley/internal/nesting"
 )
 
 func isDictionary(dtype arrow.DataType) bool { return data.StorageOf(dtype).ID() == arrow.DICTIONARY }
@@ -21,19 +20,17 @@ func depthOf(dtype arrow.DataType) (depth int) {
 	if encoded, ok := data.StorageOf(dtype).(*arrow.DictionaryType); ok {
 		return depthOf(encoded.ValueType)
 	}
-	for _, child := range nesting.ChildrenOf(dtype) {
+	for _, child := range data.ChildrenOf(dtype) {
 		depth = max(depth, depthOf(child.Type))
 	}
 	return depth + 1
 }
 
-func blame(field arrow.Field, err error) error { return fmt.Errorf("column %q: %w", field.Name, err) }
-
 // writable returns the schema in which columns are written.
 func writable(schema *arrow.Schema) (*arrow.Schema, error) {
 	for _, field := range schema.Fields() {
 		if depthOf(field.Type) > ipcfile.MaxDepth {
-			return nil, blame(field, fmt.Errorf("%w: an Arrow schema cannot nest more than %d deep", arrow.ErrNotImplemented, ipcfile.MaxDepth))
+			return nil, data.InColumn(field.Name, fmt.Errorf("%w: an Arrow schema cannot nest more than %d deep", arrow.ErrNotImplemented, ipcfile.MaxDepth))
 		}
 	}
 	return withDictionariesAs(schema, func(t *arrow.DictionaryType) arrow.DataType { return t }), nil
@@ -64,7 +61,7 @@ func withDictionariesAs(schema *arrow.Schema, replace func(*arrow.DictionaryType
 // An extension type around a dictionary becomes its storage and the metadata that names it,
 // which is how the format stores it anyway.
 func fieldWithDictionariesAs(field arrow.Field, replace func(*arrow.DictionaryType) arrow.DataType) arrow.Field {
-	if !nesting.Holds(field.Type, arrow.DICTIONARY) {
+	if !data.Holds(field.Type, arrow.DICTIONARY) {
 		return field
 	}
 	switch t := field.Type.(type) {
@@ -76,11 +73,11 @@ func fieldWithDictionariesAs(field arrow.Field, replace func(*arrow.DictionaryTy
 	case *arrow.DictionaryType:
 		field.Type = replace(t)
 	default:
-		children := nesting.ChildrenOf(t)
+		children := data.ChildrenOf(t)
 		for i := range children {
 			children[i] = fieldWithDictionariesAs(children[i], replace)
 		}
-		field.Type = nesting.WithChildren(t, children)
+		field.Type = data.WithChildren(t, children)
 	}
 	return field
 }

@@ -78,11 +78,7 @@ func newSlots(count, nulls int, validity *memory.Buffer) slots {
 
 func (g *rowGroup) assembleNested(n *node, rows int) (_ arrow.ArrayData, first levels, err error) {
 	var children []arrow.ArrayData
-	defer func() {
-		for _, child := range children {
-			child.Release()
-		}
-	}()
+	defer data.ReleaseAll(&children)
 	for i, nested := range n.children {
 		child, l, err := g.assemble(nested, rows)
 		if err != nil {
@@ -171,7 +167,7 @@ func (g *rowGroup) convert(from arrow.ArrayData, types []arrow.DataType) (arrow.
 		_, width := data.LayoutOf(t.RunEnds())
 		buffer := pool.NewPaddedBuffer(g.mem, width*from.Len())
 		defer buffer.Release()
-		resize(buffer.Bytes(), width, countingFrom[int32](1, from.Len()))
+		resize(buffer.Bytes(), width, data.Sequence[int32](1, from.Len()))
 		ends := array.NewData(t.RunEnds(), from.Len(), []*memory.Buffer{nil, buffer}, nil, 0, 0)
 		defer ends.Release()
 		to = array.NewData(t, from.Len(), []*memory.Buffer{nil}, []arrow.ArrayData{ends, from}, 0, 0)

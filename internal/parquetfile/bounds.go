@@ -12,6 +12,7 @@ import (
 	"github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/schema"
 
+	"github.com/volley/volley/internal/data"
 	"github.com/volley/volley/internal/scan"
 )
 
@@ -64,7 +65,7 @@ func rangeOf(least, most []byte, column *schema.Column, dtype arrow.DataType) ar
 }
 
 func pairOf(dtype arrow.DataType, values ...[]byte) arrow.Array {
-	return array.MakeFromData(array.NewData(dtype, 2, []*memory.Buffer{nil, memory.NewBufferBytes(slices.Concat(values...))}, nil, 0, 0))
+	return data.NewArray(dtype, 2, 0, []*memory.Buffer{nil, memory.NewBufferBytes(slices.Concat(values...))})
 }
 
 // isWhole reports a bound that has the length of one value.

@@ -3,6 +3,7 @@ package parquetfile
 import (
 	"github.com/apache/arrow-go/v18/parquet"
 
+	"github.com/volley/volley/internal/data"
 	"github.com/volley/volley/internal/view"
 )
 
@@ -73,7 +74,7 @@ func (c *chunkReader) startDecoder(number int, encoding parquet.Encoding, memory
 		return nil
 	case c.encoder != nil && number < c.codedPages():
 		c.decoder, c.givesCodes = newDecoder(columnOf(parquet.Types.Int32, -1, c.leaf.column), encoding), true
-		c.decoder.give(c.dictionary, parquet.Encodings.Plain, view.Bytes(countingFrom[int32](0, c.dictionary.count)))
+		c.decoder.give(c.dictionary, parquet.Encodings.Plain, view.Bytes(data.Sequence[int32](0, c.dictionary.count)))
 		return nil
 	}
 	body, err := c.group.readPage(c.dictionary, c.codec, memory)

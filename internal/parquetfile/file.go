@@ -88,7 +88,7 @@ func (n *node) blame(err error) error {
 	case err == nil:
 		return nil
 	case errors.Is(err, arrow.ErrInvalid):
-		return fmt.Errorf("column %q: %w", n.field.Name, err)
+		return data.InColumn(n.field.Name, err)
 	}
-	return data.Invalid("column %q: %w", n.field.Name, err)
+	return data.Invalid("%w", data.InColumn(n.field.Name, err))
 }

@@ -165,14 +165,6 @@ func resize(out []byte, width int, values []int32) {
 	}
 }
 
-func countingFrom[T kernels.Integer](first T, count int) []T {
-	numbers := make([]T, count)
-	for i := range numbers {
-		numbers[i] = first + T(i)
-	}
-	return numbers
-}
-
 func convertFixed(out []byte, dtype arrow.DataType, physical parquet.Type, values valueRun) error {
 	switch id := dtype.ID(); {
 	case arrow.IsDecimal(id):

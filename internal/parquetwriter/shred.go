@@ -25,11 +25,7 @@ type slots struct {
 const slotBytes = 4
 
 func slotsOf(start, end int) slots {
-	s := slots{definition: make([]int16, end-start), repetition: make([]int16, end-start), rows: make([]int, end-start)}
-	for i := range s.rows {
-		s.rows[i] = start + i
-	}
-	return s
+	return slots{definition: make([]int16, end-start), repetition: make([]int16, end-start), rows: data.Sequence(start, end-start)}
 }
 
 // A piece is what some rows have in one leaf.

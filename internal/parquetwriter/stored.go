@@ -8,7 +8,6 @@ import (
 
 	"github.com/volley/volley/internal/data"
 	"github.com/volley/volley/internal/ipcwriter"
-	"github.com/volley/volley/internal/nesting"
 )
 
 // The keys of the Arrow schemas in a footer. Others refuse a whole file for some layouts in the
@@ -51,20 +50,20 @@ func without(layouts []arrow.Type, field arrow.Field) arrow.Field {
 		values := without(layouts, arrow.Field{Type: t.ValueType}).Type
 		field.Type = &arrow.DictionaryType{IndexType: t.IndexType, ValueType: values, Ordered: t.Ordered}
 	}
-	if !nesting.Holds(field.Type, layouts...) {
+	if !data.Holds(field.Type, layouts...) {
 		return field
 	}
 	pairs := field.Metadata.ToMap()
 	delete(pairs, ipc.ExtensionTypeKeyName)
 	delete(pairs, ipc.ExtensionMetadataKeyName)
 	field.Metadata, field.Type = arrow.MetadataFrom(pairs), data.StorageOf(field.Type)
-	children := nesting.ChildrenOf(field.Type)
+	children := data.ChildrenOf(field.Type)
 	for i := range children {
 		children[i] = without(layouts, children[i])
 	}
 	switch id := field.Type.ID(); {
 	case !slices.Contains(layouts, id):
-		field.Type = nesting.WithChildren(field.Type, children)
+		field.Type = data.WithChildren(field.Type, children)
 	case id == arrow.RUN_END_ENCODED:
 		field.Type = children[1].Type
 	case id == arrow.LARGE_LIST_VIEW:

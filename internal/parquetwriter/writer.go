@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"math"
 	"runtime"
@@ -18,6 +17,7 @@ import (
 	"github.com/apache/arrow-go/v18/parquet/file"
 	"github.com/apache/arrow-go/v18/parquet/schema"
 
+	"github.com/volley/volley/internal/data"
 	"github.com/volley/volley/internal/ipcwriter"
 	"github.com/volley/volley/internal/rowkey"
 	"github.com/volley/volley/internal/scan"
@@ -63,7 +63,7 @@ func New(ctx context.Context, columns *arrow.Schema, codec compress.Compression)
 	for i, field := range columns.Fields() {
 		n, err := w.plan(field)
 		if err != nil {
-			return nil, w.blame(i, err)
+			return nil, w.inColumn(i, err)
 		}
 		w.nodes, roots = append(w.nodes, n), append(roots, n.stored)
 	}
@@ -86,8 +86,8 @@ func (w *Writer) properties() *parquet.WriterProperties {
 	return parquet.NewWriterProperties(options...)
 }
 
-func (w *Writer) blame(column int, err error) error {
-	return fmt.Errorf("column %q: %w", w.columns.Field(column).Name, err)
+func (w *Writer) inColumn(column int, err error) error {
+	return data.InColumn(w.columns.Field(column).Name, err)
 }
 
 // MayFail reports whether some column could have a value that Parquet cannot hold.
@@ -129,7 +129,7 @@ func (w *Writer) shred(batch arrow.RecordBatch, start, end int) (*shredder, erro
 	}
 	for sh.column = range w.nodes {
 		if err := sh.shred(w.nodes[sh.column], batch.Column(sh.column), rows); err != nil {
-			return nil, w.blame(sh.column, err)
+			return nil, w.inColumn(sh.column, err)
 		}
 	}
 	return sh, nil
@@ -151,7 +151,7 @@ func (w *Writer) writeStep(sh *shredder, rows int) (err error) {
 	var largest int64
 	for i, p := range sh.pieces {
 		if err := w.leaves[i].writePiece(w.chunk(i), p, allEntries/len(w.leaves)); err != nil {
-			return w.blame(p.column, err)
+			return w.inColumn(p.column, err)
 		}
 		largest = max(largest, w.chunk(i).TotalCompressedBytes())
 	}
@@ -242,7 +242,7 @@ func (l *leaf) listDictionary(chunk file.ColumnChunkWriter, dictionary arrow.Arr
 	if !l.dictionary.Ordered && dictionary.Len() > dictionaryBytes {
 		return nil
 	}
-	values, rows, _ := decoded(dictionary, slotsOf(0, dictionary.Len()).rows)
+	values, rows, _ := decoded(dictionary, data.Sequence(0, dictionary.Len()))
 	if rows = slices.DeleteFunc(rows, isNull); !l.dictionary.Ordered && sizeOf(values, rows) > dictionaryBytes {
 		return nil
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/volley/volley/internal/csvfile"
+	"github.com/volley/volley/internal/data"
 )
 
 // csv writes a null as nothing, and quotes any text that could be taken for something else. encoding/csv cannot tell those apart.
@@ -87,7 +88,7 @@ func (c *csv) write(batch arrow.RecordBatch) error {
 			line, isNull, err := spell(c.line, row)
 			switch text := line[len(c.line):]; {
 			case err != nil:
-				return inColumn(batch, i, err)
+				return data.InColumn(batch.ColumnName(i), err)
 			case c.manners[i] >= asString && !isNull:
 				c.text = append(c.text[:0], text...)
 				c.line = line[:len(c.line)]

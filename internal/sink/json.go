@@ -11,6 +11,8 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
+
+	"github.com/volley/volley/internal/data"
 )
 
 // jsonRows writes an array of objects, one to a line.
@@ -140,7 +142,7 @@ func (j *jsonRows) write(batch arrow.RecordBatch) error {
 		line := append(append(j.line[:0], j.before...), '{')
 		for i, spell := range columns {
 			if line, err = spell(append(line, j.keys[i]...), row); err != nil {
-				return inColumn(batch, i, err)
+				return data.InColumn(batch.ColumnName(i), err)
 			}
 		}
 		j.line, j.before = append(line, '}'), ",\n"

@@ -9,6 +9,8 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"golang.org/x/text/width"
+
+	"github.com/volley/volley/internal/data"
 )
 
 // table aligns its columns a page at a time, so that it can stream. They never narrow.
@@ -41,7 +43,7 @@ func (t *table) write(batch arrow.RecordBatch) error {
 			text, isNull, err := spell(t.text[:0], row)
 			switch t.text = text; {
 			case err != nil:
-				return inColumn(batch, i, err)
+				return data.InColumn(batch.ColumnName(i), err)
 			case isNull:
 				cells[i] = nullText
 			case string(text) == nullText || len(text) == 0:

@@ -1,7 +1,6 @@
 package sink
 
 import (
-	"fmt"
 	"strconv"
 	"strings"
 	"unicode"
@@ -71,10 +70,6 @@ func eachRow[S any](s *spelling, batch arrow.RecordBatch, spellerOf func(arrow.A
 		}
 	}
 	return s.ctx.Err()
-}
-
-func inColumn(batch arrow.RecordBatch, column int, err error) error {
-	return fmt.Errorf("column %q: %w", batch.ColumnName(column), err)
 }
 
 // isPlain reports a character that a terminal only shows.

@@ -18,6 +18,7 @@ import (
 
 	"github.com/volley/volley"
 	"github.com/volley/volley/gpu"
+	"github.com/volley/volley/internal/data"
 	"github.com/volley/volley/internal/device"
 	"github.com/volley/volley/interop/tensor"
 )
@@ -124,9 +125,7 @@ func copyOf(ctx context.Context, numbers volley.Column) (volley.Column, error) {
 		defer values.Release()
 		values.Resize(count * bytesOf(dtype))
 		copy(values.Bytes(), valuesOf(numbers))
-		copied := array.NewData(dtype, count, []*memory.Buffer{nil, values}, nil, 0, 0)
-		defer copied.Release()
-		return array.MakeFromData(copied), nil
+		return data.NewArray(dtype, count, 0, []*memory.Buffer{nil, values}), nil
 	}
 	return nil, notDense("this is in chunks")
 }
@@ -230,9 +229,7 @@ func wrapTensor(ctx context.Context, in *Tensor) (volley.Column, error) {
 		if dtype == element {
 			return array.MakeFromData(numbers), nil
 		}
-		tensors := array.NewData(dtype, rows, []*memory.Buffer{nil}, []arrow.ArrayData{numbers}, 0, 0)
-		defer tensors.Release()
-		return array.MakeFromData(tensors), nil
+		return data.NewArray(dtype, rows, 0, []*memory.Buffer{nil}, numbers), nil
 	case C.ARROW_DEVICE_CUDA, C.ARROW_DEVICE_CUDA_MANAGED:
 		d, err := device.Numbered(int64(t.device.device_id))
 		if err != nil {

@@ -102,13 +102,6 @@ func (l *loan) buffer(bytes []byte) *memory.Buffer {
 	return memory.NewBufferWithAllocator(bytes, l)
 }
 
-func fieldsOf(storage arrow.DataType) []arrow.Field {
-	if nested, ok := storage.(arrow.NestedType); ok {
-		return nested.Fields()
-	}
-	return nil
-}
-
 // hasForm checks what does not depend on an array's type, but for its number of children.
 func hasForm(in *C.struct_ArrowArray, children int) bool {
 	return in != nil && in.offset >= 0 && in.length >= 0 && in.length < math.MaxInt-8-in.offset && in.null_count >= -1 && in.null_count <= in.length &&

@@ -38,10 +38,7 @@ func importResident(ctx context.Context, dtype arrow.DataType, in *DeviceArray, 
 	imp := &importer{ctx: ctx, work: device.Begin(ctx, d), device: d, loan: takeOver(&in.array)}
 	defer func() {
 		imp.work.End()
-		for _, step := range imp.steps {
-			step.Release()
-		}
-		imp.steps = nil
+		data.ReleaseAll(&imp.steps)
 		imp.drop()
 	}()
 	if event != 0 {
@@ -76,7 +73,7 @@ func (imp *importer) wrap(dtype arrow.DataType, rows int, pointers device.Pointe
 // array returns nil if the work has failed.
 func (imp *importer) array(dtype arrow.DataType, in *C.struct_ArrowArray) *device.Array {
 	storage := data.StorageOf(dtype)
-	fields := fieldsOf(storage)
+	fields := data.ChildrenOf(storage)
 	dictionary, encoded := storage.(*arrow.DictionaryType)
 	if !hasForm(in, len(fields)) || in.length >= math.MaxInt>>8-in.offset || int(in.n_buffers) != bufferCount(dtype) || in.null_count > 0 && addressesOf(in)[0] == 0 {
 		imp.work.Fail(malformed(dtype))

@@ -29,7 +29,7 @@ func importHost(dtype arrow.DataType, in *C.struct_ArrowArray) (arrow.Array, err
 
 func (l *loan) hostData(dtype arrow.DataType, in *C.struct_ArrowArray) (*array.Data, error) {
 	storage := data.StorageOf(dtype)
-	fields := fieldsOf(storage)
+	fields := data.ChildrenOf(storage)
 	if !hasForm(in, len(fields)) {
 		return nil, malformed(dtype)
 	}

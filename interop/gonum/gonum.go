@@ -16,11 +16,11 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
-	"github.com/apache/arrow-go/v18/arrow/memory"
 	"github.com/apache/arrow-go/v18/arrow/scalar"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/volley/volley"
+	"github.com/volley/volley/internal/data"
 	"github.com/volley/volley/interop/tensor"
 )
 
@@ -160,10 +160,7 @@ func checkNoNulls(col arrow.Array) error {
 }
 
 func columnOf(values []float64) *array.Float64 {
-	buffer := memory.NewBufferBytes(arrow.GetBytes(values))
-	data := array.NewData(arrow.PrimitiveTypes.Float64, len(values), []*memory.Buffer{nil, buffer}, nil, 0, 0)
-	defer data.Release()
-	return array.NewFloat64Data(data)
+	return data.ArrayOver(arrow.PrimitiveTypes.Float64, values).(*array.Float64)
 }
 
 func invalid(format string, args ...any) error {

@@ -8,6 +8,8 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/memory"
+
+	"github.com/volley/volley/internal/data"
 )
 
 // FixedShapeType is arrow.fixed_shape_tensor: every row has the same shape, and is
@@ -110,9 +112,7 @@ func NewFixedShapeArray(dtype *FixedShapeType, elements arrow.Array) (*FixedShap
 	if elements.Len()%size != 0 {
 		return nil, invalid("%d elements are not a whole number of tensors of shape %v", elements.Len(), dtype.Shape())
 	}
-	data := array.NewData(dtype, elements.Len()/size, []*memory.Buffer{nil}, []arrow.ArrayData{elements.Data()}, 0, 0)
-	defer data.Release()
-	return array.MakeFromData(data).(*FixedShapeArray), nil
+	return data.NewArray(dtype, elements.Len()/size, 0, []*memory.Buffer{nil}, elements.Data()).(*FixedShapeArray), nil
 }
 
 // Type returns the array's type.

@@ -9,6 +9,8 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/memory"
+
+	"github.com/volley/volley/internal/data"
 )
 
 // Varies is the extent of a dimension that differs from row to row.
@@ -180,9 +182,7 @@ func NewVariableShapeArray(dtype *VariableShapeType, elements arrow.Array, shape
 	defer lists.Release()
 	flatShapes := array.NewData(arrow.PrimitiveTypes.Int32, len(extents), []*memory.Buffer{nil, bufferOf(extents)}, nil, 0, 0)
 	shapeLists := array.NewData(dtype.field(1), rows, []*memory.Buffer{validity}, []arrow.ArrayData{flatShapes}, nulls, 0)
-	data := array.NewData(dtype, rows, []*memory.Buffer{validity}, []arrow.ArrayData{lists, shapeLists}, nulls, 0)
-	defer data.Release()
-	return array.MakeFromData(data).(*VariableShapeArray), nil
+	return data.NewArray(dtype, rows, nulls, []*memory.Buffer{validity}, lists, shapeLists).(*VariableShapeArray), nil
 }
 
 // Type returns the array's type.

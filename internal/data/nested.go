@@ -1,17 +1,14 @@
-// Package nesting takes Arrow's nested types apart and puts them together.
-package nesting
+package data
 
 import (
 	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
-
-	"github.com/volley/volley/internal/data"
 )
 
 // ChildrenOf returns the fields of an array's children, which a dictionary's values are not.
 func ChildrenOf(dtype arrow.DataType) []arrow.Field {
-	if nested, ok := data.StorageOf(dtype).(arrow.NestedType); ok {
+	if nested, ok := StorageOf(dtype).(arrow.NestedType); ok {
 		return nested.Fields()
 	}
 	return nil
@@ -19,7 +16,7 @@ func ChildrenOf(dtype arrow.DataType) []arrow.Field {
 
 // Holds reports whether a type or one of its children, at any depth, has one of these layouts.
 func Holds(dtype arrow.DataType, layouts ...arrow.Type) bool {
-	return slices.Contains(layouts, data.StorageOf(dtype).ID()) ||
+	return slices.Contains(layouts, StorageOf(dtype).ID()) ||
 		slices.ContainsFunc(ChildrenOf(dtype), func(child arrow.Field) bool { return Holds(child.Type, layouts...) })
 }
 
