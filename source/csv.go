@@ -113,10 +113,8 @@ func (s *Source) examineUntilFault(ctx context.Context, files []*file, columns [
 		found, err := opened.csv.Examine(one, f.name)
 		if err == nil {
 			opened.afterJobs = func() {
-				for _, chunk := range found {
-					for i, column := range had {
-						s.columns[column].evidence.Add((*chunk)[i])
-					}
+				for i, column := range had {
+					s.columns[column].evidence.Add(found[i])
 				}
 			}
 		}

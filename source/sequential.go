@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"context"
 	"io"
-	"os"
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
@@ -66,7 +65,7 @@ func (o *openFile) openArrowStream(contents *bufio.Reader, readsToEnd bool) erro
 
 func sniff(contents *bufio.Reader) ([]byte, error) {
 	start, err := contents.Peek(sniffedBytes)
-	if err == io.EOF { //nolint:errorlint // an error that only wraps it is a failure
+	if scan.IsEnd(err) {
 		err = nil
 	}
 	return start, err
@@ -100,10 +99,10 @@ func (d decompressor) Read(p []byte) (int, error) {
 }
 
 func decompressionError(err error) error {
-	if err == nil || err == io.EOF { //nolint:errorlint // an error that only wraps it is a failure
+	if err == nil || scan.IsEnd(err) {
 		return err
 	}
-	if err == io.ErrUnexpectedEOF { //nolint:errorlint // as above
+	if err == io.ErrUnexpectedEOF { //nolint:errorlint // an error that only wraps it says more
 		return scan.ErrTruncated
 	}
 	return data.Invalid("decompressing: %w", err)
@@ -111,24 +110,14 @@ func decompressionError(err error) error {
 
 // openCopy copies the rest of the contents to a temporary file, which then stands for this one.
 func (f *file) openCopy(ctx context.Context, o *openFile, s *Source, contents io.Reader) error {
-	spool, err := os.CreateTemp("", "volley-input-")
+	spool, err := scan.NewTempFile("input")
 	if err != nil {
 		return err
 	}
-	_ = os.Remove(spool.Name()) // so that it goes even if the program is killed
-	f.closers = append(f.closers, func() {
-		_ = spool.Close()
-		_ = os.Remove(spool.Name()) // which some systems allow only now
-	})
-	const step = 4 << 20
-	for copied := int64(step); copied == step; {
-		if copied, err = io.Copy(spool, io.LimitReader(contents, step)); err != nil {
-			return err
-		}
-		if err := ctx.Err(); err != nil {
-			return err
-		}
+	f.closers = append(f.closers, spool.Drop)
+	if err := scan.Copy(ctx, spool.File, contents); err != nil {
+		return err
 	}
-	f.pipe, f.spool, o.isCompressed = nil, spool, false
+	f.pipe, f.spool, o.isCompressed = nil, spool.File, false
 	return f.openInto(ctx, o, s)
 }

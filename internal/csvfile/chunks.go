@@ -8,6 +8,7 @@ import (
 
 	"github.com/volley/volley/internal/data"
 	"github.com/volley/volley/internal/pool"
+	"github.com/volley/volley/internal/scan"
 )
 
 const (
@@ -83,7 +84,7 @@ func (c *chunker) fill(room []byte) (filled int, err error) {
 		read, err = c.r.Read(room[filled:])
 		filled += read
 	}
-	if c.ended = isEnd(err); c.ended {
+	if c.ended = scan.IsEnd(err); c.ended {
 		err = nil
 	}
 	return filled, err

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/text/encoding"
 
 	"github.com/volley/volley/internal/data"
+	"github.com/volley/volley/internal/scan"
 )
 
 // A File is a CSV file whose header has been read. Its rows can be read once.
@@ -66,7 +67,7 @@ func Open(r *bufio.Reader, options *Options, leastColumns int) (*File, error) {
 func (f *File) skipToHeader(r *bufio.Reader) ([]byte, error) {
 	for {
 		start, err := r.Peek(r.Size())
-		if err != nil && !isEnd(err) {
+		if err != nil && !scan.IsEnd(err) {
 			return nil, err
 		}
 		if hint := delimiterLine.FindSubmatch(start); hint != nil && f.chunks.line == 1 {

@@ -242,10 +242,10 @@ func (f *File) Sample(name string) (evidence []Evidence, isAll bool, err error) 
 
 // Examine reads the wanted columns to the end, and emits no rows. Once the scan is
 // over, what it returns holds their evidence.
-func (f *File) Examine(s *scan.Scan, name string) (found []*[]Evidence, err error) {
+func (f *File) Examine(s *scan.Scan, name string) ([]Evidence, error) {
 	all := make([]Evidence, len(s.Columns))
 	var adding sync.Mutex
-	return []*[]Evidence{&all}, f.eachChunk(s, func(c *chunk, _ func([]arrow.Array, int) error) error {
+	return all, f.eachChunk(s, func(c *chunk, _ func([]arrow.Array, int) error) error {
 		evidence, err := f.examineChunk(c, name, s.Columns)
 		adding.Lock()
 		defer adding.Unlock()

@@ -30,9 +30,6 @@ func (s *steadyReader) Read(p []byte) (n int, _ error) {
 	return n, s.err
 }
 
-// isEnd reports io.EOF itself. An error that wraps it is a failure.
-func isEnd(err error) bool { return err == io.EOF } //nolint:errorlint // as said
-
 // encoding returns nil for UTF-8, which is checked and not decoded.
 func (o *Options) encoding() (encoding.Encoding, error) {
 	if o.Encoding == "" {

@@ -105,9 +105,13 @@ func fromLZ4(src []byte, size, trusted int64, mem memory.Allocator) (*memory.Buf
 			return plain, nil
 		}
 	}
+	return streamLZ4(src, func(r io.Reader) (*memory.Buffer, error) { return readWhole(r, size, trusted, mem) })
+}
+
+func streamLZ4(src []byte, read func(io.Reader) (*memory.Buffer, error)) (*memory.Buffer, error) {
 	r := lz4Readers.Get().(*lz4.Reader)
 	r.Reset(bytes.NewReader(src))
-	plain, err := readWhole(r, size, trusted, mem)
+	plain, err := read(r)
 	r.Reset(nil)
 	lz4Readers.Put(r)
 	return plain, err
@@ -147,8 +151,18 @@ var zstdDecoders = sync.Pool{New: func() any {
 }}
 
 func fromZstd(src []byte, size, trusted int64, mem memory.Allocator) (*memory.Buffer, error) {
+	if size > trusted {
+		return streamZstd(src, func(r io.Reader) (*memory.Buffer, error) { return readWhole(r, size, trusted, mem) })
+	}
+	return withZstd(func(decoder *zstd.Decoder) (*memory.Buffer, error) { return decodeZstd(decoder, src, size, mem) })
+}
+
+func streamZstd(src []byte, read func(io.Reader) (*memory.Buffer, error)) (*memory.Buffer, error) {
 	return withZstd(func(decoder *zstd.Decoder) (*memory.Buffer, error) {
-		return decodeZstd(decoder, src, size, trusted, mem)
+		if err := decoder.Reset(bytes.NewReader(src)); err != nil {
+			return nil, err
+		}
+		return read(decoder)
 	})
 }
 
@@ -161,13 +175,7 @@ func withZstd(decode func(*zstd.Decoder) (*memory.Buffer, error)) (*memory.Buffe
 	return plain, err
 }
 
-func decodeZstd(decoder *zstd.Decoder, src []byte, size, trusted int64, mem memory.Allocator) (*memory.Buffer, error) {
-	if size > trusted {
-		if err := decoder.Reset(bytes.NewReader(src)); err != nil {
-			return nil, err
-		}
-		return readWhole(decoder, size, trusted, mem)
-	}
+func decodeZstd(decoder *zstd.Decoder, src []byte, size int64, mem memory.Allocator) (*memory.Buffer, error) {
 	const slack = 64 // with which the decoder takes its quicker loop
 	plain := pool.NewPaddedBuffer(mem, int(size)+slack)
 	defer plain.Release()

@@ -21,7 +21,7 @@ const (
 
 	dictionaryID, dictionaryBatch, dictionaryIsDelta = 0, 1, 2
 
-	footerVersion, footerSchema, footerDictionaries, footerBatches = 0, 1, 2, 3
+	footerSchema, footerDictionaries, footerBatches = 1, 2, 3
 )
 
 // The kinds of message, the versions of the format, and the kinds of field that hold a vector or a string.

@@ -1,16 +1,12 @@
 package ipcfile
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"fmt"
 	"io"
-	"os"
 
 	"github.com/apache/arrow-go/v18/arrow/memory"
-	"github.com/klauspost/compress/zstd"
-	"github.com/pierrec/lz4/v4"
 
 	"github.com/volley/volley/internal/mapping"
 	"github.com/volley/volley/internal/pool"
@@ -21,7 +17,7 @@ import (
 // A buffer can only be decompressed from its start, and the first rows need them all.
 type spill struct {
 	ctx    context.Context
-	file   *os.File
+	file   *scan.TempFile
 	mapped *memory.Buffer
 	used   int64
 	piece  []byte
@@ -29,14 +25,13 @@ type spill struct {
 
 // newSpill returns nil if the system cannot give one, and memory must do.
 func newSpill(ctx context.Context, size int64) *spill {
-	file, err := os.CreateTemp("", "volley-batch-")
+	file, err := scan.NewTempFile("batch")
 	if err != nil {
 		return nil
 	}
-	_ = os.Remove(file.Name()) // so that it goes even if the program is killed
-	mapped, err := mapping.Map(file, file.Name(), size)
+	mapped, err := mapping.Map(file.File, file.Name(), size)
 	if err != nil {
-		_ = file.Close()
+		file.Drop()
 		return nil
 	}
 	mapping.Trim(ctx, mapped, residentBytes)
@@ -45,26 +40,16 @@ func newSpill(ctx context.Context, size int64) *spill {
 
 // release leaves the file to the buffers that came from it.
 func (s *spill) release() {
-	_ = s.file.Close()
+	s.file.Drop()
 	s.mapped.Release()
 }
 
 func (s *spill) fromLZ4(src []byte, size, _ int64, _ memory.Allocator) (*memory.Buffer, error) {
-	r := lz4Readers.Get().(*lz4.Reader)
-	r.Reset(bytes.NewReader(src))
-	plain, err := s.add(r, size)
-	r.Reset(nil)
-	lz4Readers.Put(r)
-	return plain, err
+	return streamLZ4(src, func(r io.Reader) (*memory.Buffer, error) { return s.add(r, size) })
 }
 
 func (s *spill) fromZstd(src []byte, size, _ int64, _ memory.Allocator) (*memory.Buffer, error) {
-	return withZstd(func(decoder *zstd.Decoder) (*memory.Buffer, error) {
-		if err := decoder.Reset(bytes.NewReader(src)); err != nil {
-			return nil, err
-		}
-		return s.add(decoder, size)
-	})
+	return streamZstd(src, func(r io.Reader) (*memory.Buffer, error) { return s.add(r, size) })
 }
 
 // A spillError is no fault of the bytes that are being decompressed.

@@ -1,5 +1,5 @@
 // Package scan is what the readers of each file format share with package source,
-// and with the pipeline that says what it needs of them.
+// with the writers, and with the pipeline that says what it needs of them.
 package scan
 
 import (

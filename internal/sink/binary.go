@@ -2,10 +2,8 @@ package sink
 
 import (
 	"bufio"
-	"cmp"
 	"context"
 	"io"
-	"os"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/ipc"
@@ -23,7 +21,7 @@ type binary struct {
 		Finish() error
 		Release()
 	}
-	spool *os.File
+	spool *scan.TempFile
 	// passOn, unless it is nil, copies a file that was held back to the output.
 	passOn func() error
 }
@@ -60,33 +58,25 @@ func (b *binary) startParquet(ctx context.Context, out io.Writer, schema *arrow.
 	}
 	held := bufio.NewWriter(spool)
 	b.passOn = func() error {
-		err := held.Flush()
-		if err == nil {
-			_, err = spool.Seek(0, io.SeekStart)
+		if err := held.Flush(); err != nil {
+			return err
 		}
-		for err == nil {
-			_, err = io.CopyN(out, spool, 4<<20)
-			err = cmp.Or(err, ctx.Err())
+		if _, err := spool.Seek(0, io.SeekStart); err != nil {
+			return err
 		}
-		if scan.IsEnd(err) {
-			return nil
-		}
-		return err
+		return scan.Copy(ctx, out, spool)
 	}
 	return w.Start(held)
 }
 
 func (b *binary) newSpool() (_ io.ReadWriteSeeker, err error) {
-	if b.spool, err = os.CreateTemp("", "volley-output-"); err == nil {
-		_ = os.Remove(b.spool.Name()) // so that it goes even if the program is killed
-	}
+	b.spool, err = scan.NewTempFile("output")
 	return b.spool, err
 }
 
 func (b *binary) dropSpool() {
 	if b.spool != nil {
-		_ = b.spool.Close()
-		_ = os.Remove(b.spool.Name()) // which some systems allow only now
+		b.spool.Drop()
 	}
 }
 

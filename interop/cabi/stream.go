@@ -15,6 +15,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/volley/volley"
+	"github.com/volley/volley/internal/scan"
 )
 
 // ErrStream is wrapped by the failure of another library's stream.
@@ -68,7 +69,7 @@ func cabiSchema(handle C.uintptr_t, out *C.struct_ArrowSchema) *C.char {
 func cabiNext(handle C.uintptr_t, out *C.struct_ArrowDeviceArray) *C.char {
 	return serve(handle, func(s *served) error {
 		next, err := s.Next()
-		if err == io.EOF { //nolint:errorlint // an error that wraps it is a stream cut short
+		if scan.IsEnd(err) {
 			return nil
 		} else if err != nil {
 			return err
