@@ -10,6 +10,7 @@ import (
 	"github.com/volley/volley/internal/csvfile"
 	"github.com/volley/volley/internal/data"
 	"github.com/volley/volley/internal/scan"
+	"github.com/volley/volley/internal/types"
 )
 
 func (o *openFile) openCSV(contents *bufio.Reader, s *Source, leastColumns int) (err error) {
@@ -58,9 +59,7 @@ func (c *column) infersType() bool {
 	return c.Type == nil || c.Type.ID() == arrow.NULL || isNumber(c.Type) || isInstant(c.Type)
 }
 
-func isInstant(dtype arrow.DataType) bool {
-	return dtype.ID() == arrow.DATE32 || dtype.ID() == arrow.DATE64 || dtype.ID() == arrow.TIMESTAMP
-}
+func isInstant(dtype arrow.DataType) bool { return types.InfoOf(dtype).Family == types.Instant }
 
 func (c *column) settle(given arrow.DataType) {
 	own, doubt := c.evidence.Column(), c.evidence.Doubt(c.Name)

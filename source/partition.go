@@ -17,6 +17,7 @@ import (
 
 	"github.com/volley/volley"
 	"github.com/volley/volley/internal/data"
+	"github.com/volley/volley/internal/types"
 	"github.com/volley/volley/kernels/text"
 	"github.com/volley/volley/pipeline"
 )
@@ -77,7 +78,7 @@ func partitionColumnsOf(files []*file, given map[string]arrow.DataType) (columns
 		}
 		texts := array.NewStringBuilder(memory.DefaultAllocator)
 		for _, value := range spelled[c.name] {
-			if _, isText := dtype.(arrow.BinaryDataType); value == hiveNull || !isText && isNullWord(value) {
+			if value == hiveNull || !types.IsStrings(dtype) && isNullWord(value) {
 				texts.AppendNull()
 			} else {
 				texts.Append(value)

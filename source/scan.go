@@ -81,11 +81,11 @@ func (c *column) constantBounds(f *file) scan.Bounds {
 }
 
 // widenedBounds restates a file's bounds in the table's type, by which a literal is read.
-func (c *column) widenedBounds(b scan.Bounds) scan.Bounds {
-	if b.Range != nil && !isBytes(b.Range.DataType()) && !arrow.TypeEqual(b.Range.DataType(), c.Type) {
-		b.Range, _ = cast(context.Background(), b.Range, c.Type) // nil, which is no bounds, if that fails
+func (c *column) widenedBounds(own scan.Bounds, inFile arrow.DataType) scan.Bounds {
+	if own.Range != nil && !isBytes(own.Range.DataType()) && !arrow.TypeEqual(inFile, c.Type) {
+		own.Range, _ = cast(context.Background(), own.Range, c.Type) // nil, which is no bounds, if that fails
 	}
-	return b
+	return own
 }
 
 func (s *Source) scanFile(f *file, opened *openFile, one *scan.Scan, start starter, request pipeline.Scan, schema *arrow.Schema) (err error) {
@@ -109,14 +109,10 @@ func (s *Source) scanFile(f *file, opened *openFile, one *scan.Scan, start start
 	if request.MayMatch != nil {
 		one.MayMatch = func(bounds func(int) scan.Bounds) bool {
 			return request.MayMatch(func(column int) scan.Bounds {
-				switch place := f.place(column); {
-				case place < 0:
-					return s.columns[column].constantBounds(f)
-				case arrow.TypeEqual(f.schema.Field(place).Type, s.columns[column].Type):
-					return bounds(place)
-				default:
-					return s.columns[column].widenedBounds(bounds(place))
+				if place := f.place(column); place >= 0 {
+					return s.columns[column].widenedBounds(bounds(place), f.schema.Field(place).Type)
 				}
+				return s.columns[column].constantBounds(f)
 			})
 		}
 	}

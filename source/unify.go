@@ -4,6 +4,9 @@ import (
 	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/volley/volley/internal/types"
+	"github.com/volley/volley/kernels"
 )
 
 // commonType returns the type that holds the values of two, or nil. The order of the two
@@ -90,16 +93,13 @@ func commonOfUnlikeTypes(a, b arrow.DataType) arrow.DataType {
 	return nil
 }
 
-func isBytes(dtype arrow.DataType) bool {
-	_, ok := dtype.(arrow.BinaryDataType)
-	return ok || dtype.ID() == arrow.FIXED_SIZE_BINARY
-}
+func isBytes(dtype arrow.DataType) bool { return types.InfoOf(dtype).Family == types.String }
 
 // commonBytes prefers views, which may repeat more bytes than any offsets could hold.
 func commonBytes(a, b arrow.DataType) arrow.DataType {
 	has := func(ids ...arrow.Type) bool { return slices.Contains(ids, a.ID()) || slices.Contains(ids, b.ID()) }
 	text, binary := arrow.BinaryTypes.String, arrow.BinaryTypes.Binary
-	if has(arrow.STRING_VIEW, arrow.BINARY_VIEW) {
+	if types.IsView(a) || types.IsView(b) {
 		text, binary = arrow.BinaryTypes.StringView, arrow.BinaryTypes.BinaryView
 	} else if has(arrow.LARGE_STRING, arrow.LARGE_BINARY) {
 		text, binary = arrow.BinaryTypes.LargeString, arrow.BinaryTypes.LargeBinary
@@ -110,13 +110,10 @@ func commonBytes(a, b arrow.DataType) arrow.DataType {
 	return text
 }
 
-var (
-	signedTypes = []arrow.DataType{arrow.PrimitiveTypes.Int8, arrow.PrimitiveTypes.Int16, arrow.PrimitiveTypes.Int32, arrow.PrimitiveTypes.Int64}
-	// integerDigits is the most that an integer type has.
-	integerDigits = map[arrow.Type]int32{
-		arrow.INT8: 3, arrow.UINT8: 3, arrow.INT16: 5, arrow.UINT16: 5, arrow.INT32: 10, arrow.UINT32: 10, arrow.INT64: 19, arrow.UINT64: 20,
-	}
-)
+// integerDigits is the most that an integer type has.
+var integerDigits = map[arrow.Type]int32{
+	arrow.INT8: 3, arrow.UINT8: 3, arrow.INT16: 5, arrow.UINT16: 5, arrow.INT32: 10, arrow.UINT32: 10, arrow.INT64: 19, arrow.UINT64: 20,
+}
 
 func isNumber(dtype arrow.DataType) bool {
 	return arrow.IsInteger(dtype.ID()) || isFloat(dtype) || arrow.IsDecimal(dtype.ID())
@@ -146,7 +143,7 @@ func commonNumber(a, b arrow.DataType) arrow.DataType {
 	case arrow.IsSignedInteger(a.ID()) == arrow.IsSignedInteger(b.ID()):
 		return b
 	}
-	for _, signed := range signedTypes {
+	for _, signed := range types.OfKind[kernels.Int8 : kernels.Int64+1] {
 		holds := func(dtype arrow.DataType) bool { return bits(dtype) < bits(signed) || dtype.ID() == signed.ID() }
 		if holds(a) && holds(b) {
 			return signed
@@ -163,10 +160,7 @@ func commonDecimal(a, b arrow.DataType) arrow.DataType {
 		}
 		whole = max(whole, integerDigits[dtype.ID()])
 	}
-	if whole+scale <= 38 {
-		return &arrow.Decimal128Type{Precision: whole + scale, Scale: scale}
-	}
-	return &arrow.Decimal256Type{Precision: min(whole+scale, 76), Scale: min(scale, 76)}
+	return types.DecimalType(min(int(whole+scale), types.WideDigits), min(int(scale), types.WideDigits))
 }
 
 // commonStruct has the fields of both. One that either lacks is null there.

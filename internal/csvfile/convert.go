@@ -18,6 +18,7 @@ import (
 	"github.com/volley/volley/internal/data"
 	"github.com/volley/volley/internal/pool"
 	"github.com/volley/volley/internal/scan"
+	"github.com/volley/volley/internal/types"
 	"github.com/volley/volley/internal/view"
 	"github.com/volley/volley/kernels"
 	"github.com/volley/volley/kernels/text"
@@ -224,8 +225,7 @@ func isText(dtype arrow.DataType) bool {
 	if encoded, ok := dtype.(*arrow.DictionaryType); ok {
 		dtype = encoded.ValueType
 	}
-	_, ok := dtype.(arrow.BinaryDataType)
-	return ok
+	return types.IsStrings(dtype)
 }
 
 // newBuffers returns a validity bitmap with every row valid, and room for values.
@@ -262,7 +262,7 @@ func (c *conversion) floats(mem memory.Allocator) (arrow.Array, error) {
 func (c *conversion) gather(mem memory.Allocator) (arrow.Array, error) {
 	id, asText := c.Type.ID(), isText(c.Type)
 	asNumber := arrow.IsInteger(id) || arrow.IsFloating(id) || arrow.IsDecimal(id)
-	asDate := id == arrow.DATE32 || id == arrow.DATE64 || id == arrow.TIMESTAMP
+	asDate := types.InfoOf(c.Type).Family == types.Instant
 	buffers := newBuffers(mem, len(c.cells), 4*len(c.cells)+4)
 	defer memory.ReleaseBuffers(buffers)
 	r, s, offsets, nulls := c.r, c.s, view.As[int32](buffers[1].Bytes()), 0

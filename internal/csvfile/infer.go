@@ -9,6 +9,7 @@ import (
 
 	"github.com/volley/volley/internal/data"
 	"github.com/volley/volley/internal/scan"
+	"github.com/volley/volley/internal/types"
 )
 
 // traits are all that a column's type depends on. Joining them is commutative, so the order of rows cannot matter.
@@ -114,7 +115,7 @@ func (v verdict) dataType() arrow.DataType {
 	case v.form >= formText:
 		return arrow.BinaryTypes.String
 	case v.form == formDecimal:
-		return &arrow.Decimal128Type{Precision: maxDecimalDigits, Scale: int32(v.scale)}
+		return types.DecimalType(maxDecimalDigits, v.scale)
 	}
 	return typesOfForms[v.form]
 }
@@ -195,7 +196,7 @@ func (e *Evidence) Decimal() arrow.DataType {
 	if e.whole+e.places == 0 || !e.fitsDecimal() {
 		return nil
 	}
-	return &arrow.Decimal128Type{Precision: int32(e.whole + e.places), Scale: int32(e.places)}
+	return types.DecimalType(e.whole+e.places, e.places)
 }
 
 // examine adds the evidence of some cells. New sightings have the place of their cell in the chunk, and no line yet.

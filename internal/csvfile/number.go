@@ -7,11 +7,12 @@ import (
 	"math/bits"
 	"strconv"
 
+	"github.com/volley/volley/internal/types"
 	"github.com/volley/volley/kernels/text"
 )
 
 const (
-	maxDecimalDigits = 38
+	maxDecimalDigits = types.NarrowDigits
 	// Any number of sureDigits survives a float64, and a float printer needs no more than printedDigits.
 	sureDigits, printedDigits = 15, 17
 	// The digits of a telephone number, with its country's.

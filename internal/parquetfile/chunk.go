@@ -10,6 +10,7 @@ import (
 
 	"github.com/volley/volley/internal/data"
 	"github.com/volley/volley/internal/scan"
+	"github.com/volley/volley/internal/types"
 	"github.com/volley/volley/internal/view"
 )
 
@@ -52,7 +53,7 @@ func newChunkReader(g *rowGroup, n *node, pages chunkPages) *chunkReader {
 	}
 	for _, dtype := range append([]arrow.DataType{n.built}, n.conversions...) {
 		_, fixed := data.LayoutOf(dtype)
-		if width = max(width, fixed); dtype.ID() == arrow.STRING_VIEW || dtype.ID() == arrow.BINARY_VIEW {
+		if width = max(width, fixed); types.IsView(dtype) {
 			width = max(width, arrow.ViewHeaderSizeBytes)
 		} else if arrow.IsBaseBinary(dtype.ID()) {
 			width = max(width, data.OffsetWidth(dtype))

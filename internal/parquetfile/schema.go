@@ -8,13 +8,13 @@ import (
 	"strconv"
 
 	"github.com/apache/arrow-go/v18/arrow"
-	"github.com/apache/arrow-go/v18/arrow/decimal128"
-	"github.com/apache/arrow-go/v18/arrow/decimal256"
 	"github.com/apache/arrow-go/v18/arrow/extensions"
 	"github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/file"
 	"github.com/apache/arrow-go/v18/parquet/pqarrow"
 	"github.com/apache/arrow-go/v18/parquet/schema"
+
+	"github.com/volley/volley/internal/types"
 )
 
 // A node is a column, or a field nested in one, and how its arrays are made.
@@ -210,14 +210,11 @@ func (n *node) setLeafType() error {
 	column := n.leaf.column
 	switch logical := column.LogicalType().(type) {
 	case schema.DecimalLogicalType: // whose precision some writers overstate for its bytes
-		switch precision := logical.Precision(); {
-		case precision <= decimal128.MaxPrecision:
-			n.built = &arrow.Decimal128Type{Precision: precision, Scale: logical.Scale()}
-		case precision <= decimal256.MaxPrecision && isBytes(column):
-			n.built = &arrow.Decimal256Type{Precision: precision, Scale: logical.Scale()}
-		default:
+		precision := int(logical.Precision())
+		if precision > types.WideDigits || precision > types.NarrowDigits && !isBytes(column) {
 			return fmt.Errorf("its decimals have %d digits, which is too many", precision)
 		}
+		n.built = types.DecimalType(precision, int(logical.Scale()))
 		return nil
 	case schema.EnumLogicalType:
 		n.built = arrow.BinaryTypes.String

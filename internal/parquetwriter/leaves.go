@@ -17,6 +17,7 @@ import (
 	"github.com/volley/volley/internal/data"
 	"github.com/volley/volley/internal/rowkey"
 	"github.com/volley/volley/internal/view"
+	"github.com/volley/volley/kernels"
 )
 
 // A leaf is one column of a Parquet file.
@@ -137,15 +138,11 @@ func leafOf(plain plainType) (*leaf, error) {
 	return l, nil
 }
 
-type number interface {
-	int8 | uint8 | int16 | uint16 | int32 | int64 | float32 | float64
-}
-
-func numbersOf[T number](a arrow.Array) []T {
+func numbersOf[T kernels.Number](a arrow.Array) []T {
 	return view.As[T](a.Data().Buffers()[1].Bytes())[a.Data().Offset():]
 }
 
-func numbers[From, To number]() converter[To] {
+func numbers[From, To kernels.Number]() converter[To] {
 	return converter[To]{func(dst []To, a arrow.Array, rows []int) error {
 		values := numbersOf[From](a)
 		for i, row := range rows {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/volley/volley/internal/data"
 	"github.com/volley/volley/internal/rowkey"
+	"github.com/volley/volley/internal/types"
 )
 
 // slots are the places that some rows have in a field, with their levels as Parquet defines them.
@@ -171,7 +172,7 @@ func (sh *shredder) elements(lists array.ListLike, s slots) (slots, error) {
 }
 
 func sizeOf(a arrow.Array, rows []int) (bytes int64) {
-	if _, isText := a.DataType().(arrow.BinaryDataType); !isText {
+	if !types.IsStrings(a.DataType()) {
 		_, width := data.LayoutOf(a.DataType())
 		return int64(width) * int64(len(rows))
 	}

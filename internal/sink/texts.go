@@ -8,6 +8,8 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/extensions"
+
+	"github.com/volley/volley/internal/types"
 )
 
 // A manner is how a column's values read as text. Those from asString on may be any text.
@@ -23,25 +25,22 @@ const (
 )
 
 func mannerOf(dtype arrow.DataType) manner {
+	dtype = types.Decoded(dtype)
 	switch t := dtype.(type) {
 	case *extensions.JSONType, *extensions.VariantType:
 		return asJSON
 	case arrow.ExtensionType:
 		return mannerOf(t.StorageType())
-	case *arrow.DictionaryType:
-		return mannerOf(t.ValueType)
-	case *arrow.RunEndEncodedType:
-		return mannerOf(t.Encoded())
 	case arrow.NestedType:
 		return asNested
-	case arrow.BinaryDataType, *arrow.FixedSizeBinaryType:
-		return asString
 	}
-	switch id := dtype.ID(); {
-	case arrow.IsFloating(id) || id == arrow.FLOAT16:
-		return asFloat
-	case arrow.IsInteger(id) || arrow.IsDecimal(id) || id == arrow.BOOL:
+	switch info := types.InfoOf(dtype); {
+	case info.Family == types.String:
+		return asString
+	case info.IsInteger(), info.Family == types.Decimal, info.Family == types.Boolean:
 		return asNumber
+	case info.Family == types.Numeric:
+		return asFloat
 	}
 	return asTime
 }

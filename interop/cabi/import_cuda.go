@@ -14,6 +14,7 @@ import (
 	"github.com/volley/volley/gpu"
 	"github.com/volley/volley/internal/data"
 	"github.com/volley/volley/internal/device"
+	"github.com/volley/volley/internal/types"
 )
 
 // An importer builds a device array over a producer's memory, which it gives back when
@@ -97,7 +98,7 @@ func (imp *importer) array(dtype arrow.DataType, in *C.struct_ArrowArray) *devic
 			}
 		}
 	case device.IsText(dtype):
-		offsetType := map[int]arrow.DataType{4: arrow.PrimitiveTypes.Int32, 8: arrow.PrimitiveTypes.Int64}[device.ValueWidth(dtype)]
+		offsetType := types.OfKind[types.SignedKind(device.ValueWidth(dtype))]
 		buffers.Values = imp.wrap(offsetType, offset+rows+1, device.Pointers{Values: addresses[1]})
 		buffers.Text = imp.wrap(arrow.PrimitiveTypes.Uint8, imp.endOfText(buffers.Values, offset), device.Pointers{Values: addresses[2]})
 	case device.IsFlat(dtype):
