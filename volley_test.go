@@ -99,8 +99,8 @@ func TestSmallCallsAllocateLittle(t *testing.T) {
 			if result, ok := must(call(ctx)).(volley.Data); ok {
 				result.Release()
 			}
-		}); allocations > 8 {
-			t.Errorf("%s: %v allocations, want at most 8", name, allocations)
+		}); allocations > 6 {
+			t.Errorf("%s: %v allocations, want at most 6", name, allocations)
 		}
 	}
 }

@@ -2,10 +2,8 @@ package cuda
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
-	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/scalar"
 
 	"github.com/volley/volley/gpu"
@@ -76,7 +74,7 @@ func HasOperator(f *function.Function) bool {
 // Check returns why a GPU cannot run a call, or nil.
 func Check(b *function.Bound) error {
 	if !HasOperator(b.Function) {
-		return fmt.Errorf("%w: a GPU cannot do this: download first, or keep the column on the host", arrow.ErrNotImplemented)
+		return device.Unsupported(b.Args[max(slices.IndexFunc(b.Args, func(o exec.Operand) bool { return o.Col != nil }), 0)].Given)
 	}
 	takes := operators[b.Function.GPU].takes
 	for _, o := range b.Args {

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"math"
 	"math/bits"
-	"reflect"
 	"slices"
+	"unsafe"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -41,11 +41,9 @@ type Chunk struct {
 // End returns the row after the chunk's last.
 func (ch *Chunk) End() int { return ch.Start + ch.Rows }
 
-// IsNil reports a nil interface, or a nil pointer in one.
-func IsNil(v any) bool {
-	value := reflect.ValueOf(v)
-	return !value.IsValid() || value.Kind() == reflect.Pointer && value.IsNil()
-}
+// IsNil reports a nil interface, or a nil pointer in one. It reads the interface's
+// data word, since reflection would be a tenth of a small call.
+func IsNil(v any) bool { return (*[2]unsafe.Pointer)(unsafe.Pointer(&v))[1] == nil }
 
 // SetType starts the description of an empty column.
 func (col *Host) SetType(dtype arrow.DataType) {

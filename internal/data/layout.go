@@ -35,6 +35,8 @@ var numberWidths = [...]int{
 func LayoutOf(dtype arrow.DataType) (layout Layout, width int) {
 	if id := uint(dtype.ID()); id < uint(len(numberWidths)) && numberWidths[id] > 0 {
 		return LayoutFixed, numberWidths[id]
+	} else if id == uint(arrow.BOOL) {
+		return LayoutBits, 0
 	}
 	fixed, ok := StorageOf(dtype).(arrow.FixedWidthDataType)
 	switch {

@@ -55,17 +55,16 @@ func (o *Operand) SetRow(dtype arrow.DataType, row []byte) {
 	}
 }
 
-func (c *Context) OpenOperand(o *Operand, source any) (err error) {
+func (c *Context) OpenOperand(o *Operand, source any) error {
 	*o = Operand{}
 	if data.IsNil(source) {
 		return fmt.Errorf("%w: an operand is nil", arrow.ErrType)
 	}
 	switch source := source.(type) {
 	case data.Column:
-		if o.Col, err = c.Open(source); err != nil {
-			return err
-		}
-		o.Type, o.Given = o.Col.Type, o.Col.Type
+		col, err := c.Open(source)
+		o.Col, o.Type, o.Given, o.Info = col, col.Type, col.Type, col.Info
+		return err
 	case scalar.Scalar:
 		if err := o.setScalar(source); err != nil {
 			return err

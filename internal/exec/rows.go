@@ -1,10 +1,8 @@
 package exec
 
 import (
-	"bytes"
 	"math/bits"
 
-	"github.com/apache/arrow-go/v18/arrow/memory"
 	"github.com/apache/arrow-go/v18/arrow/scalar"
 
 	"github.com/volley/volley/internal/data"
@@ -160,19 +158,10 @@ func (c *Context) ScalarOf(col *Column) (scalar.Scalar, error) {
 		return nil, types.Unsupported(col.Type)
 	}
 	rows, err := c.RowBytes(0, col, 0, 1)
-	switch {
-	case err != nil:
+	if err != nil {
 		return nil, err
-	case rows[0] == nil:
-		return scalar.MakeNullScalar(col.Type), nil
-	case col.Family == types.Boolean:
-		return scalar.NewBooleanScalar(rows[0][0] != 0), nil
-	case col.Family == types.Decimal:
-		return types.DecimalScalar(col.Type, kernels.LoadInt256(rows[0])), nil
-	case col.Family == types.String:
-		return types.StringScalar(col.Type, memory.NewBufferBytes(bytes.Clone(rows[0]))), nil
 	}
-	return types.NewScalar(col.Type, types.LoadNumber(col.Kind, rows[0], 0)), nil
+	return types.ScalarOf(col.Type, rows[0]), nil
 }
 
 // OperandRows is RowBytes for a column or a scalar.

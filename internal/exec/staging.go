@@ -31,6 +31,10 @@ func (o *Operand) AdoptIfFits(column *Operand) {
 }
 
 func (o *Operand) StageAs(target arrow.DataType) error {
+	if o.Col != nil && o.Type == target {
+		o.Conversion.From, o.Conversion.To, o.Conversion.Target = o.Info, o.Info, target
+		return nil
+	}
 	o.Conversion = ConversionTo(o.Info, target, CastOptions{})
 	if o.Col != nil {
 		return nil

@@ -32,7 +32,14 @@ type Accumulator interface {
 	Finish(c *exec.Context, out Output, groups []uint32) (arrow.ArrayData, error)
 	// Bytes counts against a pipeline's memory limit.
 	Bytes() int64
+	// Close gives large memory back for reuse.
 	Close()
+}
+
+// A RowFinisher is an Accumulator that spares the one call an array. Row returns a group's value as
+// Context.ArrayOfRows takes it, perhaps in room, which is long enough for any number.
+type RowFinisher interface {
+	Row(room []byte, out Output, group uint32) ([]byte, error)
 }
 
 // Input is some rows of an aggregate's operands.
@@ -79,10 +86,9 @@ func (b *Bound) Accumulate(c *exec.Context) (scalar.Scalar, error) {
 	if b.Accumulation.Serial {
 		parts, c.Threads = parts[:1], 1
 	}
-	for i := range parts {
+	for i := range parts { // of one group, so there is nothing for Close to give back
 		parts[i] = b.Accumulation.New(b)
 		parts[i].Grow(1)
-		defer parts[i].Close()
 	}
 	err := c.EachMorsel(b.Rows, func(c *exec.Context, morsel, start, end int) error {
 		args := make([]*exec.Column, len(b.Args))
@@ -105,6 +111,13 @@ func (b *Bound) Accumulate(c *exec.Context) (scalar.Scalar, error) {
 func (b *Bound) ScalarOf(c *exec.Context, a Accumulator) (scalar.Scalar, error) {
 	out := b.Final()
 	out.Type, c.Mem = types.Decoded(out.Type), exec.Temporaries
+	if direct, ok := a.(RowFinisher); ok {
+		row, err := direct.Row(c.Scratch(32), out, 0)
+		if err != nil {
+			return nil, err
+		}
+		return types.ScalarOf(out.Type, row), nil
+	}
 	result, err := c.Reopen(a.Finish(c, out, []uint32{0}))
 	if err != nil {
 		return nil, err

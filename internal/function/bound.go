@@ -29,7 +29,8 @@ type Bound struct {
 	State any
 	Binding
 
-	first any // the first operand, as the caller gave it
+	converts bool // some column is given in another type than Bind wants
+	first    any  // the first operand, as the caller gave it
 }
 
 // A Binding is what Bind sets: the result's type, and how the CPU computes it.
@@ -81,6 +82,10 @@ func (b *Bound) reset() {
 }
 
 func (b *Bound) complete(err error) error {
+	b.converts = false
+	for i := range b.Args {
+		b.converts = b.converts || b.Args[i].Col != nil && b.Args[i].Type != b.Args[i].Given
+	}
 	var hasKernel bool
 	switch b.Function.Kind {
 	case RowWise:
@@ -98,7 +103,7 @@ func (b *Bound) complete(err error) error {
 
 // Keep has the kernel get a column in the type that it is given, even an encoded one.
 func Keep(o *exec.Operand) {
-	if o.Col != nil {
+	if o.Col != nil && o.Type != o.Given {
 		o.SetType(o.Given)
 	}
 }

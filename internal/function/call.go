@@ -23,13 +23,18 @@ func BoundOf(c *exec.Context, f *Function) *Bound {
 
 // Close forgets the caller's operands.
 func (b *Bound) Close() {
-	b.Args, b.Settings = exec.Emptied(b.Args), exec.Emptied(b.Settings)
-	b.Table, b.State, b.Result, b.Kernel, b.Whole, b.first = nil, nil, nil, nil, nil, nil
+	for i := range b.Args {
+		b.Args[i].Bytes = nil
+	}
+	b.Args, b.Settings, b.State, b.Whole, b.first = b.Args[:0], exec.Emptied(b.Settings), nil, nil, nil
 }
 
-// NewArg adds an operand.
+// NewArg adds an operand, which the caller sets whole.
 func (b *Bound) NewArg() *exec.Operand {
-	b.Args = slices.Grow(b.Args, 1)[:len(b.Args)+1]
+	if len(b.Args) == cap(b.Args) {
+		b.Args = slices.Grow(b.Args, 2)
+	}
+	b.Args = b.Args[:len(b.Args)+1]
 	return &b.Args[len(b.Args)-1]
 }
 
@@ -40,7 +45,10 @@ func (b *Bound) Open(c *exec.Context, arguments []any) error {
 		return err
 	}
 	if b.Rows = -1; count > 0 {
-		b.first, b.Settings = arguments[0], append(b.Settings, arguments[count:]...)
+		b.first = arguments[0]
+	}
+	if count < len(arguments) {
+		b.Settings = append(b.Settings, arguments[count:]...)
 	}
 	if b.Function.Kind == Selection {
 		return b.openSelection(c, arguments[:count])

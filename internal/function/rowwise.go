@@ -62,18 +62,15 @@ func (b *Bound) Run(c *exec.Context) (data.Column, error) {
 }
 
 // convertColumns brings each column to the type that Bind wants.
-func (b *Bound) convertColumns(c *exec.Context) error {
-	for i := range b.Args {
-		if o := &b.Args[i]; o.Col != nil {
-			if b.Rows = o.Col.Rows; o.Type == o.Given {
-				continue
-			}
-			if err := cast.Operand(c, o); err != nil {
-				return err
+func (b *Bound) convertColumns(c *exec.Context) (err error) {
+	for i := 0; i < len(b.Args) && err == nil; i++ {
+		if col := b.Args[i].Col; col != nil {
+			if b.Rows = col.Rows; b.converts {
+				err = cast.Operand(c, &b.Args[i])
 			}
 		}
 	}
-	return nil
+	return err
 }
 
 func (b *Bound) byRows(c *exec.Context) (data.Column, error) {
@@ -99,7 +96,7 @@ func (b *Bound) byRows(c *exec.Context) (data.Column, error) {
 		c.AllocateValidity(&out)
 	}
 	j.values, j.valid = out.Values, out.Valid
-	if err := exec.RunRows(c, j, b.Rows, b.rowBytes(width)); err != nil {
+	if err := j.runAll(c, width); err != nil {
 		return nil, err
 	}
 	if layout == data.LayoutOther {
@@ -110,7 +107,7 @@ func (b *Bound) byRows(c *exec.Context) (data.Column, error) {
 
 // Into runs the kernel on all rows, into memory of the caller's. It leaves validity to the caller.
 func (b *Bound) Into(c *exec.Context, values []byte) error {
-	return exec.RunRows(c, job{Bound: b, values: values}, b.Rows, 0)
+	return job{Bound: b, values: values}.runAll(c, 0)
 }
 
 // sourceOfNulls returns the one column whose validity is the result's, or nil.
@@ -147,6 +144,16 @@ type job struct {
 	parts         []exec.Strings
 }
 
+func (j job) runAll(c *exec.Context, resultWidth int) error {
+	if j.Rows > 0 && j.Rows <= exec.MorselRows {
+		mark := c.Used
+		err := j.Run(c, 0)
+		c.Used = mark
+		return err
+	}
+	return exec.RunRows(c, j, j.Rows, j.rowBytes(resultWidth))
+}
+
 func (j job) Run(c *exec.Context, morsel int) error {
 	start, end := exec.MorselRange(morsel, j.Rows)
 	r := Rows{Start: start, End: end, Values: j.values, Valid: exec.BitRange(j.valid, start, end)}
@@ -158,16 +165,13 @@ func (j job) Run(c *exec.Context, morsel int) error {
 
 // loneDictionary returns the only column, if that is a dictionary whose values can stand for its rows.
 func (b *Bound) loneDictionary() (lone *exec.Operand) {
-	for i := range b.Args {
+	for i := 0; i < len(b.Args) && b.converts && b.Function.Nulls == PropagatesNulls; i++ {
 		if o := &b.Args[i]; o.Col != nil {
-			if lone != nil || o.Type == o.Given || o.Given.ID() != arrow.DICTIONARY {
+			if lone != nil || o.Given.ID() != arrow.DICTIONARY {
 				return nil
 			}
 			lone = o
 		}
-	}
-	if b.Function.Nulls != PropagatesNulls {
-		return nil
 	}
 	return lone
 }

@@ -1,6 +1,8 @@
 package types
 
 import (
+	"bytes"
+
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/decimal"
 	"github.com/apache/arrow-go/v18/arrow/decimal128"
@@ -11,6 +13,22 @@ import (
 	"github.com/volley/volley/internal/view"
 	"github.com/volley/volley/kernels"
 )
+
+// ScalarOf returns a row, which is nil if null, as a scalar that needs no release. Its family is not Other.
+func ScalarOf(dtype arrow.DataType, row []byte) scalar.Scalar {
+	switch info := InfoOf(dtype); {
+	case row == nil:
+		return scalar.MakeNullScalar(dtype)
+	case info.Family == Boolean:
+		return scalar.NewBooleanScalar(row[0] != 0)
+	case info.Family == Decimal:
+		return decimalScalar(dtype, kernels.LoadInt256(row[:dtype.(arrow.DecimalType).BitWidth()/8]))
+	case info.Family == String:
+		return stringScalar(dtype, memory.NewBufferBytes(bytes.Clone(row)))
+	default:
+		return NewScalar(dtype, LoadNumber(info.Kind, row, 0))
+	}
+}
 
 // NewScalar returns n, which fits, as a scalar of a numeric or temporal type.
 func NewScalar(dtype arrow.DataType, n Number) scalar.Scalar {
@@ -50,7 +68,7 @@ func NewScalar(dtype arrow.DataType, n Number) scalar.Scalar {
 	}
 }
 
-func DecimalScalar(dtype arrow.DataType, digits kernels.Int256) scalar.Scalar {
+func decimalScalar(dtype arrow.DataType, digits kernels.Int256) scalar.Scalar {
 	// arrow-go has no constructors for the two narrow kinds.
 	low, _ := digits.Int128()
 	switch result := scalar.MakeNullScalar(dtype).(type) {
@@ -68,8 +86,8 @@ func DecimalScalar(dtype arrow.DataType, digits kernels.Int256) scalar.Scalar {
 	return scalar.NewDecimal256Scalar(decimal256.New(words[3], words[2], words[1], words[0]), dtype)
 }
 
-// StringScalar takes collected memory, so that the scalar needs no release.
-func StringScalar(dtype arrow.DataType, value *memory.Buffer) scalar.Scalar {
+// stringScalar takes collected memory, so that the scalar needs no release.
+func stringScalar(dtype arrow.DataType, value *memory.Buffer) scalar.Scalar {
 	switch dtype.ID() {
 	case arrow.STRING:
 		return scalar.NewStringScalarFromBuffer(value)

@@ -68,6 +68,10 @@ func (a *bestRows) Finish(c *exec.Context, out function.Output, groups []uint32)
 	return c.ArrayOfRows(out.Type, len(groups), func(i int) ([]byte, error) { return a.bests[groups[i]], nil })
 }
 
+func (a *bestRows) Row(_ []byte, _ function.Output, group uint32) ([]byte, error) {
+	return a.bests[group], nil
+}
+
 // eachLiveRow is Context.EachRows, with nil for the rows that are not live.
 func eachLiveRow(c *exec.Context, in function.Input, start, end int, visit func(first int, rows [][]byte) error) error {
 	return c.EachRows(in.Args[0], start, end, func(first int, rows [][]byte) error {

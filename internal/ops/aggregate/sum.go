@@ -186,12 +186,21 @@ func (a *sums) Merge(c *exec.Context, other function.Accumulator, into []uint32)
 
 func (a *sums) Finish(c *exec.Context, out function.Output, groups []uint32) (arrow.ArrayData, error) {
 	to := types.InfoOf(out.Type)
-	return a.finish(c, out, groups, func(room []byte, group uint32) ([]byte, error) {
-		if out.Form == FormMean {
-			return room, a.storeMean(room, group, a.all[group].Count)
-		}
-		return room, a.storeSum(room, group, out.Type, to)
-	})
+	return a.finish(c, out, groups, func(room []byte, group uint32) ([]byte, error) { return room, a.store(room, out, to, group) })
+}
+
+func (a *sums) Row(room []byte, out function.Output, group uint32) ([]byte, error) {
+	if a.all[group].Count == 0 {
+		return nil, nil
+	}
+	return room, a.store(room, out, types.InfoOf(out.Type), group)
+}
+
+func (a *sums) store(dst []byte, out function.Output, to types.Info, group uint32) error {
+	if out.Form == FormMean {
+		return a.storeMean(dst, group, a.all[group].Count)
+	}
+	return a.storeSum(dst, group, out.Type, to)
 }
 
 func (a *sums) storeMean(dst []byte, group uint32, count int64) (err error) {

@@ -17,9 +17,10 @@ var IsNull = function.Register(function.Function{
 		{Operands: []string{"int64 [1, null]"}, Want: "bool [false, true]"},
 	},
 	Bind: func(_ *exec.Context, b *function.Bound) error {
-		function.Keep(&b.Args[0])
+		x := &b.Args[0]
+		function.Keep(x)
 		b.Result, b.NeverNull, b.RowBytes, b.Kernel = arrow.FixedWidthTypes.Boolean, true, 1, invertValidity
-		if types.MayHideNulls(b.Args[0].Type) {
+		if x.Family == types.Other && types.MayHideNulls(x.Type) {
 			b.Kernel, b.Whole = nil, findHiddenNulls
 		}
 		return nil
