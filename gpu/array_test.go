@@ -24,7 +24,7 @@ func TestWithNoDeviceEveryWayInSaysWhy(t *testing.T) {
 		sample.NotApplicable(t, "there is a device")
 	}
 	values := counting(3, 0)
-	for _, err := range []error{why, errorOf(gpu.Upload(t.Context(), values)), errorOf(gpu.Wrap(t.Context(), values.DataType(), 1, gpu.Pointers{}, nil))} {
+	for _, err := range []error{why, sample.ErrorOf(gpu.Upload(t.Context(), values)), sample.ErrorOf(gpu.Wrap(t.Context(), values.DataType(), 1, gpu.Pointers{}, nil))} {
 		if !errors.Is(err, gpu.ErrNoDevice) {
 			t.Errorf("got %v, want ErrNoDevice", err)
 		}
@@ -120,7 +120,7 @@ func TestSlicesShareMemoryAndOutliveTheirParent(t *testing.T) {
 	if did := f.during(func() { slice = keep(f, must(whole.Slice(10, 20))) }); did != (gpu.Counters{}) {
 		t.Errorf("slicing did %+v", did)
 	}
-	if !errors.Is(errorOf(whole.Slice(5, 1001)), arrow.ErrIndex) {
+	if !errors.Is(sample.ErrorOf(whole.Slice(5, 1001)), arrow.ErrIndex) {
 		t.Error("a slice may pass the end")
 	}
 	whole.Release()
@@ -128,7 +128,7 @@ func TestSlicesShareMemoryAndOutliveTheirParent(t *testing.T) {
 	if f.holds(slice, array.NewSlice(host, 10, 20)); slice.NullN() != 3 {
 		t.Errorf("the slice has %d nulls", slice.NullN())
 	}
-	for _, err := range []error{errorOf(volley.Sum(f.ctx, whole)), errorOf(whole.Download(f.ctx)), errorOf(whole.Slice(0, 1))} {
+	for _, err := range []error{sample.ErrorOf(volley.Sum(f.ctx, whole)), sample.ErrorOf(whole.Download(f.ctx)), sample.ErrorOf(whole.Slice(0, 1))} {
 		if !errors.Is(err, arrow.ErrInvalid) {
 			t.Errorf("using a released array gave %v", err)
 		}

@@ -18,6 +18,7 @@ import (
 	"github.com/volley/volley/gpu/cuda"
 	"github.com/volley/volley/internal/device"
 	"github.com/volley/volley/internal/sample"
+	"github.com/volley/volley/internal/types"
 	"github.com/volley/volley/internal/view"
 	"github.com/volley/volley/kernels"
 	"github.com/volley/volley/pipeline"
@@ -27,16 +28,7 @@ import (
 // so that no kernel reads a byte that was never written.
 const tourRows = 5*8192 + 123
 
-var (
-	boolType, int32Type, int64Type = arrow.FixedWidthTypes.Boolean, arrow.PrimitiveTypes.Int32, arrow.PrimitiveTypes.Int64
-
-	numberTypes = [kernels.KindCount]arrow.DataType{
-		kernels.Int8: arrow.PrimitiveTypes.Int8, kernels.Int16: arrow.PrimitiveTypes.Int16, kernels.Int32: int32Type, kernels.Int64: int64Type,
-		kernels.Uint8: arrow.PrimitiveTypes.Uint8, kernels.Uint16: arrow.PrimitiveTypes.Uint16,
-		kernels.Uint32: arrow.PrimitiveTypes.Uint32, kernels.Uint64: arrow.PrimitiveTypes.Uint64,
-		kernels.Float32: arrow.PrimitiveTypes.Float32, kernels.Float64: arrow.PrimitiveTypes.Float64,
-	}
-)
+var boolType, int32Type, int64Type = arrow.FixedWidthTypes.Boolean, arrow.PrimitiveTypes.Int32, arrow.PrimitiveTypes.Int64
 
 // A tour runs operations on the GPU, and holds their results to the portable backend's.
 type tour struct {
@@ -130,11 +122,11 @@ func (tr tour) between(dtype arrow.DataType, least, most int64) arrow.Array {
 
 // mixed returns small numbers, with one in four at or beyond the limit of some type.
 func (tr tour) mixed(kind kernels.Kind) arrow.Array {
-	values := slices.Clone(tr.between(numberTypes[kind], 0, 9).Data().Buffers()[1].Bytes())
+	values := slices.Clone(tr.between(types.OfKind[kind], 0, 9).Data().Buffers()[1].Bytes())
 	for range tourRows / 4 {
 		copy(values[tr.IntN(tourRows)*kind.Size():], tr.Hard(kind))
 	}
-	return tr.column(numberTypes[kind], [][]byte{values})
+	return tr.column(types.OfKind[kind], [][]byte{values})
 }
 
 func (tr tour) selections() {
@@ -182,7 +174,7 @@ func (tr tour) longScan() {
 func (tr tour) aggregates() {
 	truths := tr.junk(boolType)
 	tr.check("sum bool", func(ctx context.Context) (any, error) { return volley.Sum(ctx, truths) })
-	for kind, dtype := range numberTypes {
+	for kind, dtype := range types.OfKind {
 		small, wide := tr.between(dtype, 0, 127), tr.junk(dtype)
 		tr.check("sum "+dtype.Name(), func(ctx context.Context) (any, error) { return volley.Sum(ctx, small) })
 		tr.check("min "+dtype.Name(), func(ctx context.Context) (any, error) { return volley.Min(ctx, wide) })
@@ -210,7 +202,7 @@ func (tr tour) pipelines() {
 }
 
 func (tr tour) arithmetic() {
-	for kind, dtype := range numberTypes {
+	for kind, dtype := range types.OfKind {
 		a, b, zeros := tr.between(dtype, 11, 21), tr.between(dtype, 1, 6), tr.between(dtype, 0, 127)
 		for i, operator := range []func(context.Context, any, any) (volley.Column, error){volley.Add, volley.Subtract, volley.Multiply, volley.Divide} {
 			tr.check(fmt.Sprint(dtype, " ", "+-*/"[i:i+1]), func(ctx context.Context) (any, error) { return operator(ctx, a, b) })
@@ -245,10 +237,10 @@ func (tr tour) casts() {
 		tr.check(fmt.Sprint(values.DataType(), " to ", to), func(ctx context.Context) (any, error) { return volley.Cast(ctx, values, to, options...) })
 	}
 	truths := tr.junk(boolType)
-	for kind, dtype := range numberTypes {
+	for kind, dtype := range types.OfKind {
 		cast(truths, dtype)
 		values := tr.mixed(kernels.Kind(kind))
-		for _, to := range numberTypes {
+		for _, to := range types.OfKind {
 			cast(values, to, volley.NullOnError())
 		}
 	}
@@ -266,7 +258,7 @@ func TestACastThatKeepsItsKindKeepsItsValues(t *testing.T) {
 	tr := tour{f, sample.New(t), volley.WithBackend(f.ctx, dispatch.CUDA)}
 	days := tr.junk(int32Type)
 	tr.check("int32 to date32", func(ctx context.Context) (any, error) { return volley.Cast(ctx, days, arrow.FixedWidthTypes.Date32) })
-	for _, element := range append(numberTypes[:], boolType) {
+	for _, element := range append(types.OfKind[:], boolType) {
 		lists := array.MakeFromData(array.NewData(arrow.FixedSizeListOfNonNullable(1, element), tourRows, []*memory.Buffer{nil},
 			[]arrow.ArrayData{array.NewData(element, tourRows, []*memory.Buffer{nil, tr.junk(element).Data().Buffers()[1]}, nil, 0, 0)}, 0, 0))
 		tr.check("lists of "+element.Name(), func(ctx context.Context) (any, error) {

@@ -14,16 +14,9 @@ import (
 	"github.com/volley/volley/internal/sample"
 )
 
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
+func must[T any](result T, err error) T { return sample.Must(result, err) }
 
 var background = context.Background()
-
-func errorOf[T any](_ T, err error) error { return err }
 
 // A fixture is a test with a device. It checks that no memory of either kind leaks.
 type fixture struct {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/volley/volley"
 	"github.com/volley/volley/gpu"
+	"github.com/volley/volley/internal/sample"
 )
 
 func TestUploadNeverReordersADictionary(t *testing.T) {
@@ -38,6 +39,6 @@ func TestUploadNeverReordersADictionary(t *testing.T) {
 	if _, err := gpu.Upload(f.ctx, differing); !errors.Is(err, arrow.ErrInvalid) || !strings.Contains(err.Error(), "Take") {
 		t.Errorf("dictionaries that differ gave %v", err)
 	}
-	everyRow, _, _ := array.FromJSON(memory.DefaultAllocator, arrow.PrimitiveTypes.Int8, strings.NewReader("[0, 1]"))
+	everyRow := sample.FromJSON(arrow.PrimitiveTypes.Int8, "[0, 1]")
 	isInOrder(keep(f, must(volley.Take(f.ctx, differing, everyRow))), "[2, 1]")
 }

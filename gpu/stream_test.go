@@ -64,7 +64,7 @@ func TestEventsAndClosing(t *testing.T) {
 		t.Fatal(err)
 	}
 	f.holds(result, floats(50000, 1.5))
-	for _, err := range []error{errorOf(volley.Sum(gpu.WithStream(f.ctx, producer), result)), producer.Synchronize(), must(f.device.DefaultStream()).Close()} {
+	for _, err := range []error{sample.ErrorOf(volley.Sum(gpu.WithStream(f.ctx, producer), result)), producer.Synchronize(), must(f.device.DefaultStream()).Close()} {
 		if !errors.Is(err, arrow.ErrInvalid) {
 			t.Errorf("got %v, want ErrInvalid", err)
 		}

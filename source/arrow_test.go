@@ -9,7 +9,6 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 	"testing/iotest"
 
@@ -65,23 +64,6 @@ func TestAnErrorThatWrapsEOFDoesNotEndAnArrowStream(t *testing.T) {
 	}
 }
 
-// A peakAllocator records the most bytes that were in use at once.
-type peakAllocator struct {
-	mu         sync.Mutex
-	used, peak int
-}
-
-func (a *peakAllocator) Reallocate(size int, old []byte) []byte {
-	a.mu.Lock()
-	a.used += size - len(old)
-	a.peak = max(a.peak, a.used)
-	a.mu.Unlock()
-	return memory.DefaultAllocator.Reallocate(size, old)
-}
-
-func (a *peakAllocator) Allocate(size int) []byte { return a.Reallocate(size, nil) }
-func (a *peakAllocator) Free(old []byte)          { a.Reallocate(0, old) }
-
 func TestCompressedArrowIsReadAheadByItsPlainSize(t *testing.T) {
 	sample.Long(t, "takes 800 MB")
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(32))
@@ -89,7 +71,7 @@ func TestCompressedArrowIsReadAheadByItsPlainSize(t *testing.T) {
 	texts.AppendValues(slices.Repeat([]string{strings.Repeat("a", 100_000)}, 640), nil)
 	batch := array.NewRecordBatch(arrow.NewSchema([]arrow.Field{field("s", texts.Type())}, nil), []arrow.Array{texts.NewArray()}, -1)
 	path := fileOf(t, encoded(readerOf(slices.Repeat([]arrow.RecordBatch{batch}, 24)...), sink.Options{Format: sink.ArrowFile, Compression: "zstd"}))
-	mem := new(peakAllocator)
+	mem := new(meteredAllocator)
 	gives(t, "n\n15360\n")(ask(compute.WithAllocator(t.Context(), mem), aggregate("n: count(s)"))(source.Map(path)))
 	if mem.peak > 900<<20 {
 		t.Errorf("%d MiB were in use at once", mem.peak>>20)

@@ -131,14 +131,9 @@ func TestTheApostropheIsOnlyBeforeFormulas(t *testing.T) {
 	}
 }
 
-func valuesOf(dtype arrow.DataType, json string) arrow.Array {
-	values, _, err := array.FromJSON(memory.DefaultAllocator, dtype, strings.NewReader(json))
-	return must(values, err)
-}
-
 // inLayouts returns a column of one value in each nested and encoded layout, with what JSON puts around that value.
 func inLayouts(value arrow.Array) map[arrow.Array]string {
-	zero, offsets := valuesOf(arrow.PrimitiveTypes.Int32, "[0]"), valuesOf(arrow.PrimitiveTypes.Int32, "[0, 1]")
+	zero, offsets := sample.FromJSON(arrow.PrimitiveTypes.Int32, "[0]"), sample.FromJSON(arrow.PrimitiveTypes.Int32, "[0, 1]")
 	listOf := func(a arrow.Array) arrow.Array {
 		return array.MakeFromData(array.NewData(arrow.ListOf(a.DataType()), 1, offsets.Data().Buffers(), []arrow.ArrayData{a.Data()}, 0, 0))
 	}
@@ -146,15 +141,14 @@ func inLayouts(value arrow.Array) map[arrow.Array]string {
 	return map[arrow.Array]string{
 		value: "%s", listOf(value): "[%s]", listOf(inStruct): `[{"z":%s,"a":0}]`,
 		array.NewDictionaryArray(&arrow.DictionaryType{IndexType: zero.DataType(), ValueType: value.DataType()}, zero, value): "%s",
-		array.NewRunEndEncodedArray(valuesOf(arrow.PrimitiveTypes.Int32, "[1]"), value, 1, 0):                                 "%s",
-		must(array.NewSparseUnionFromArrays(valuesOf(arrow.PrimitiveTypes.Int8, "[1]"), []arrow.Array{zero, value})):          "%s",
+		array.NewRunEndEncodedArray(sample.FromJSON(arrow.PrimitiveTypes.Int32, "[1]"), value, 1, 0):                          "%s",
+		must(array.NewSparseUnionFromArrays(sample.FromJSON(arrow.PrimitiveTypes.Int8, "[1]"), []arrow.Array{zero, value})):   "%s",
 	}
 }
 
 func writtenAs(ctx context.Context, format sink.Format, column arrow.Array) (string, error) {
-	var out strings.Builder
-	err := sink.Write(ctx, &out, readerOf(namedBatch([]string{"x"}, column)), sink.Options{Format: format})
-	return out.String(), err
+	contents, err := write(ctx, sink.Options{Format: format}, column)
+	return string(contents), err
 }
 
 func TestEachTypeIsSpelledAtAnyDepth(t *testing.T) {
@@ -164,18 +158,18 @@ func TestEachTypeIsSpelledAtAnyDepth(t *testing.T) {
 		value            arrow.Array
 		table, csv, json string
 	}{
-		{valuesOf(csvFloat, "[7]"), "7", "7.0", "7.0"},
-		{valuesOf(arrow.PrimitiveTypes.Float32, `["NaN"]`), "nan", "NaN", `"nan"`},
-		{valuesOf(&arrow.Decimal128Type{Precision: 30, Scale: 2}, `["1234567890123456.78"]`), "1234567890123456.78", "1234567890123456.78", "1234567890123456.78"},
-		{array.NewExtensionArrayWithStorage(jsonType, valuesOf(csvText, `["{\"a\": 1}"]`)), `{"a": 1}`, `"{""a"": 1}"`, `{"a":1}`},
-		{valuesOf(extensions.NewUUIDType(), `["`+id+`"]`), id, id, `"` + id + `"`},
-		{valuesOf(extensions.NewBool8Type(), `[true]`), "true", "true", "true"},
-		{valuesOf(arrow.FixedWidthTypes.MonthDayNanoInterval, `[{"months": 1, "days": 2}]`), "1 month 2 days", "1 month 2 days", `"1 month 2 days"`},
-		{valuesOf(arrow.FixedWidthTypes.DayTimeInterval, `[{"days": -1, "milliseconds": -500}]`), "-1 day -0.5 seconds", "-1 day -0.5 seconds", `"-1 day -0.5 seconds"`},
-		{valuesOf(arrow.FixedWidthTypes.MonthInterval, `[{"months": 0}]`), "0 seconds", "0 seconds", `"0 seconds"`},
-		{valuesOf(arrow.FixedWidthTypes.Duration_ms, "[1500]"), "1500ms", "1500", `"1500"`},
-		{valuesOf(&arrow.TimestampType{TimeZone: "+09:00"}, "[0]"), "1970-01-01 09:00:00+0900", "1970-01-01 09:00:00+0900", `"1970-01-01 09:00:00+0900"`},
-		{valuesOf(arrow.BinaryTypes.Binary, `["1234"]`), "1234", `"1234"`, `"1234"`},
+		{sample.FromJSON(csvFloat, "[7]"), "7", "7.0", "7.0"},
+		{sample.FromJSON(arrow.PrimitiveTypes.Float32, `["NaN"]`), "nan", "NaN", `"nan"`},
+		{sample.FromJSON(&arrow.Decimal128Type{Precision: 30, Scale: 2}, `["1234567890123456.78"]`), "1234567890123456.78", "1234567890123456.78", "1234567890123456.78"},
+		{array.NewExtensionArrayWithStorage(jsonType, sample.FromJSON(csvText, `["{\"a\": 1}"]`)), `{"a": 1}`, `"{""a"": 1}"`, `{"a":1}`},
+		{sample.FromJSON(extensions.NewUUIDType(), `["`+id+`"]`), id, id, `"` + id + `"`},
+		{sample.FromJSON(extensions.NewBool8Type(), `[true]`), "true", "true", "true"},
+		{sample.FromJSON(arrow.FixedWidthTypes.MonthDayNanoInterval, `[{"months": 1, "days": 2}]`), "1 month 2 days", "1 month 2 days", `"1 month 2 days"`},
+		{sample.FromJSON(arrow.FixedWidthTypes.DayTimeInterval, `[{"days": -1, "milliseconds": -500}]`), "-1 day -0.5 seconds", "-1 day -0.5 seconds", `"-1 day -0.5 seconds"`},
+		{sample.FromJSON(arrow.FixedWidthTypes.MonthInterval, `[{"months": 0}]`), "0 seconds", "0 seconds", `"0 seconds"`},
+		{sample.FromJSON(arrow.FixedWidthTypes.Duration_ms, "[1500]"), "1500ms", "1500", `"1500"`},
+		{sample.FromJSON(&arrow.TimestampType{TimeZone: "+09:00"}, "[0]"), "1970-01-01 09:00:00+0900", "1970-01-01 09:00:00+0900", `"1970-01-01 09:00:00+0900"`},
+		{sample.FromJSON(arrow.BinaryTypes.Binary, `["1234"]`), "1234", `"1234"`, `"1234"`},
 	} {
 		table, err := writtenAs(ctx, sink.Table, c.value)
 		gives(t, "x\n"+c.table+"\n")(strings.TrimSpace(table)+"\n", err)
@@ -187,7 +181,7 @@ func TestEachTypeIsSpelledAtAnyDepth(t *testing.T) {
 }
 
 func TestAValueWithNoSpellingIsAnError(t *testing.T) {
-	ctx, count := checked(t), valuesOf(csvInt, "[4000000000000000000]").Data()
+	ctx, count := checked(t), sample.FromJSON(csvInt, "[4000000000000000000]").Data()
 	for mention, dtype := range map[string]arrow.DataType{"Mars/Olympus": &arrow.TimestampType{Unit: arrow.Nanosecond, TimeZone: "Mars/Olympus"}, "outside the range": &arrow.TimestampType{}} {
 		for column := range inLayouts(array.MakeFromData(array.NewData(dtype, 1, count.Buffers(), nil, 0, 0))) {
 			for _, format := range []sink.Format{sink.Table, sink.CSV, sink.JSON} {
@@ -229,8 +223,8 @@ func (w *heapWatcher) Write(p []byte) (int, error) {
 
 func TestLongCellsAreWrittenInLittleMemory(t *testing.T) {
 	const rows, most = 600, 40 << 20
-	long := valuesOf(csvText, `["`+strings.Repeat("x", 100_000)+`"]`)
-	column := array.NewRunEndEncodedArray(valuesOf(arrow.PrimitiveTypes.Int32, fmt.Sprint([]int{rows})), long, rows, 0)
+	long := sample.FromJSON(csvText, `["`+strings.Repeat("x", 100_000)+`"]`)
+	column := array.NewRunEndEncodedArray(sample.FromJSON(arrow.PrimitiveTypes.Int32, fmt.Sprint([]int{rows})), long, rows, 0)
 	for _, format := range []sink.Format{sink.Table, sink.CSV, sink.JSON} {
 		var before, during heapWatcher
 		must(io.WriteString(&before, ""))

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -16,18 +17,14 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/volley/volley/internal/mapping"
+	"github.com/volley/volley/internal/sample"
 	"github.com/volley/volley/internal/sink"
 	"github.com/volley/volley/internal/synthetic"
 	"github.com/volley/volley/pipeline"
 	"github.com/volley/volley/source"
 )
 
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
+func must[T any](result T, err error) T { return sample.Must(result, err) }
 
 // checked returns a context, and fails the test if it leaks a buffer or a mapping.
 func checked(t *testing.T) context.Context {
@@ -39,6 +36,27 @@ func checked(t *testing.T) context.Context {
 	})
 	return compute.WithAllocator(t.Context(), mem)
 }
+
+// A meteredAllocator counts the bytes that are in use, the most that were at once, and all that were ever asked for.
+type meteredAllocator struct {
+	mu                sync.Mutex
+	used, peak, total int
+}
+
+func (a *meteredAllocator) count(more int) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.used += more
+	a.peak, a.total = max(a.peak, a.used), a.total+max(more, 0)
+}
+
+func (a *meteredAllocator) Reallocate(size int, old []byte) []byte {
+	a.count(size - len(old))
+	return memory.DefaultAllocator.Reallocate(size, old)
+}
+
+func (a *meteredAllocator) Allocate(size int) []byte { return a.Reallocate(size, nil) }
+func (a *meteredAllocator) Free(old []byte)          { a.count(-len(old)) }
 
 func fileOf[T string | []byte](t testing.TB, contents T) string {
 	path := filepath.Join(t.TempDir(), "some.data")

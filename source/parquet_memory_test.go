@@ -16,6 +16,7 @@ import (
 	"github.com/apache/arrow-go/v18/parquet/metadata"
 	"github.com/apache/arrow-go/v18/parquet/schema"
 
+	"github.com/volley/volley/internal/data"
 	"github.com/volley/volley/internal/scan"
 	"github.com/volley/volley/source"
 )
@@ -23,7 +24,7 @@ import (
 // readsInSmallBatches checks that no batch is large unless it is one row, that there are not far
 // more than that needs, and that the scan's memory is bounded too.
 func readsInSmallBatches(t *testing.T, path string, rows int, check func(batch arrow.RecordBatch, start int)) {
-	mem, start, batches, total := new(peakAllocator), 0, 0, 0
+	mem, start, batches, total := new(meteredAllocator), 0, 0, 0
 	err := eachBatch(compute.WithAllocator(t.Context(), mem), source.Options{}, path, func(batch arrow.RecordBatch) {
 		size := 0
 		for _, col := range batch.Columns() {
@@ -81,7 +82,7 @@ func TestParquetBatchesOfCategoriesAreSmallWhenDecoded(t *testing.T) {
 	const rows, length = 10_000, 10_000
 	dtype := &arrow.DictionaryType{IndexType: arrow.PrimitiveTypes.Int8, ValueType: arrow.BinaryTypes.String}
 	text := batchOf(`[{"x": "`+strings.Repeat("a", length)+`"}]`, field("x", dtype.ValueType)).Column(0)
-	zeros := array.MakeFromData(array.NewData(dtype.IndexType, rows, []*memory.Buffer{nil, memory.NewBufferBytes(make([]byte, rows))}, nil, 0, 0))
+	zeros := data.ArrayOver(dtype.IndexType, make([]int8, rows))
 	batch := array.NewRecordBatch(schemaOfX(dtype), []arrow.Array{array.NewDictionaryArray(dtype, zeros, text)}, rows)
 	readsInSmallBatches(t, fileOf(t, parquetWithSchema(batch.Schema(), []arrow.RecordBatch{batch}, parquet.WithCompression(compress.Codecs.Snappy))), rows, func(got arrow.RecordBatch, _ int) {
 		if got.NumRows()*length > scan.BatchBytes {

@@ -9,19 +9,18 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"sync/atomic"
 	"testing"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/compute"
 	"github.com/apache/arrow-go/v18/arrow/ipc"
-	"github.com/apache/arrow-go/v18/arrow/memory"
 	"github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/pqarrow"
 
 	"github.com/volley/volley"
 	"github.com/volley/volley/dispatch"
+	"github.com/volley/volley/internal/data"
 	"github.com/volley/volley/internal/mapping"
 	"github.com/volley/volley/internal/sample"
 	"github.com/volley/volley/internal/sink"
@@ -43,31 +42,20 @@ func TestEveryFormatGivesTheSameRows(t *testing.T) {
 	}
 }
 
-// countingAllocator adds up what is asked of it.
-type countingAllocator struct {
-	memory.Allocator
-	bytes atomic.Int64
-}
-
-func (a *countingAllocator) Allocate(size int) []byte {
-	a.bytes.Add(int64(size))
-	return a.Allocator.Allocate(size)
-}
-
 func TestOnlyNeededColumnsAreRead(t *testing.T) {
 	const rows = 200_000
 	for _, form := range binaryForms {
 		path := fileOf(t, orders(rows, form))
 		for _, how := range []string{"open", "map"} {
-			mem, most := &countingAllocator{Allocator: memory.DefaultAllocator}, int64(2*rows+10_000)
+			mem, most := new(meteredAllocator), 2*rows+10_000
 			if how == "map" && form.Compression == "" && form.Format != sink.Parquet && mapping.Supported {
 				most = 1000
 			} else if form.Format == sink.Parquet {
 				most = 12 * rows // it is decoded through int32
 			}
 			ctx := compute.WithAllocator(t.Context(), mem)
-			if gives(t, "max(store)\n99\n")(ask(ctx, aggregate("max(store)"))(openers[how](ctx, source.Options{}, path))); mem.bytes.Load() > most {
-				t.Errorf("%s %+v took %d bytes for a column of %d", how, form, mem.bytes.Load(), rows)
+			if gives(t, "max(store)\n99\n")(ask(ctx, aggregate("max(store)"))(openers[how](ctx, source.Options{}, path))); mem.total > most {
+				t.Errorf("%s %+v took %d bytes for a column of %d", how, form, mem.total, rows)
 			}
 		}
 	}
@@ -125,15 +113,12 @@ func TestAFileThatShrinksIsAnError(t *testing.T) {
 }
 
 func TestSeveralFilesAreOneTable(t *testing.T) {
-	ctx, folder := checked(t), t.TempDir()
+	ctx := checked(t)
 	a, b := field("a", arrow.PrimitiveTypes.Int8), field("b", arrow.BinaryTypes.String)
-	for name, contents := range map[string][]byte{
-		"1.csv": []byte("a,b\n1,07\n"), "2/x.csv": encoded(readerOf(batchOf(`[{"a": 2, "b": "y"}]`, b, a)), sink.Options{Format: sink.Parquet}),
-		"3": encoded(readerOf(batchOf(`[{"a": 3}]`, a, b)), binaryForms[3]), "_SUCCESS": nil, ".hidden/x": nil,
-	} {
-		path := filepath.Join(folder, name)
-		must(0, errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, contents, 0o600)))
-	}
+	folder := folderOf(t, map[string]string{
+		"1.csv": "a,b\n1,07\n", "2/x.csv": stored(sink.Parquet, `[{"a": 2, "b": "y"}]`, b, a),
+		"3": stored(sink.ArrowStream, `[{"a": 3}]`, a, b), "_SUCCESS": "", ".hidden/x": "",
+	})
 	files := must(source.Map(folder, filepath.Join(folder, "1.csv")))
 	for range 2 {
 		files.Retain()
@@ -145,7 +130,7 @@ func TestSeveralFilesAreOneTable(t *testing.T) {
 	gives(t, "a\n1.0\n2.5\n")(ask(ctx, all)(source.Open(fileOf(t, "a\n1"), fileOf(t, "a\n2.5"))))
 	fails(t, "no column in common")(ask(ctx, all)(source.Open(fileOf(t, "a\n1"), fileOf(t, "b\n2"))))
 	gives(t, "a,b\n1,\n2,3\n")(ask(ctx, all)(source.Open(fileOf(t, "a\n1"), fileOf(t, "a,b\n2,3"))))
-	other := fileOf(t, encoded(readerOf(batchOf("[]", field("a", b.Type), b)), binaryForms[0]))
+	other := fileOf(t, stored(sink.ArrowFile, "[]", field("a", b.Type), b))
 	fails(t, other, "utf8, but int8")(ask(ctx, all)(source.Open(filepath.Join(folder, "2"), other)))
 	fails(t, "no files")(ask(ctx, all)(source.Open(t.TempDir())))
 }
@@ -166,7 +151,7 @@ func TestDictionariesChangeAlongAStream(t *testing.T) {
 func TestABatchOfAnySize(t *testing.T) {
 	sample.Long(t, "takes 300 MB")
 	const rows = 300 << 20 // past arrow-go's limit on a batch
-	zeros := array.NewInt8Data(array.NewData(arrow.PrimitiveTypes.Int8, rows, []*memory.Buffer{nil, memory.NewBufferBytes(make([]byte, rows))}, nil, 0, 0))
+	zeros := data.ArrayOver(arrow.PrimitiveTypes.Int8, make([]int8, rows))
 	batch := array.NewRecordBatch(arrow.NewSchema([]arrow.Field{field("x", zeros.DataType())}, nil), []arrow.Array{zeros}, rows)
 	for _, form := range binaryForms[:2] {
 		gives(t, "n\n314572800\n")(ask(checked(t), aggregate("n: sum(x == 0)"))(source.Map(fileOf(t, encoded(readerOf(batch), form)))))

@@ -9,7 +9,6 @@ import (
 	"io"
 	"slices"
 	"strings"
-	"sync/atomic"
 	"testing"
 	"testing/iotest"
 	"testing/synctest"
@@ -17,7 +16,6 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/compute"
-	"github.com/apache/arrow-go/v18/arrow/memory"
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/volley/volley"
@@ -103,24 +101,6 @@ func TestOpeningASilentStreamEndsWithItsContext(t *testing.T) {
 	}
 }
 
-// A liveAllocator knows how much of its memory is in use.
-type liveAllocator struct {
-	memory.Allocator
-	bytes atomic.Int64
-}
-
-func (a *liveAllocator) Allocate(size int) []byte {
-	a.bytes.Add(int64(size))
-	return a.Allocator.Allocate(size)
-}
-
-func (a *liveAllocator) Reallocate(size int, b []byte) []byte {
-	a.bytes.Add(int64(size - len(b)))
-	return a.Allocator.Reallocate(size, b)
-}
-
-func (a *liveAllocator) Free(b []byte) { a.bytes.Add(-int64(len(b))) }
-
 func TestReadingAheadIsBoundedInBytes(t *testing.T) {
 	sample.Long(t, "takes 300 MB")
 	// Each file has eight batches of 16 MB.
@@ -130,13 +110,13 @@ func TestReadingAheadIsBoundedInBytes(t *testing.T) {
 	files := must(source.Open(slices.Repeat([]string{path}, 5)...))
 	defer files.Release()
 	synctest.Test(t, func(t *testing.T) {
-		mem := &liveAllocator{Allocator: memory.DefaultAllocator}
+		mem := new(meteredAllocator)
 		rows := must(files.Reader(volley.WithThreads(compute.WithAllocator(t.Context(), mem), 8)))
 		defer rows.Release()
-		batches, most := 0, int64(0)
+		batches, most := 0, 0
 		for ; rows.Next(); batches++ {
 			synctest.Wait() // until the jobs have gone as far as they will
-			most = max(most, mem.bytes.Load())
+			most = max(most, mem.used)
 		}
 		if batches != 40 || rows.Err() != nil || most > 320<<20 {
 			t.Errorf("%d batches took up to %d MiB (%v)", batches, most>>20, rows.Err())

@@ -31,11 +31,6 @@ import (
 
 var writtenFormats = []sink.Format{sink.ArrowFile, sink.ArrowStream, sink.Parquet}
 
-func arrayFromJSON(dtype arrow.DataType, rows string) arrow.Array {
-	a, _, err := array.FromJSON(memory.DefaultAllocator, dtype, strings.NewReader(rows))
-	return must(a, err)
-}
-
 func oneColumn(column arrow.Array) arrow.RecordBatch {
 	x := field("x", column.DataType())
 	x.Metadata = arrow.NewMetadata([]string{"unit"}, []string{"m"})
@@ -45,11 +40,11 @@ func oneColumn(column arrow.Array) arrow.RecordBatch {
 
 func categorical(values arrow.Array, indices string, ordered bool) arrow.Array {
 	dtype := &arrow.DictionaryType{IndexType: arrow.PrimitiveTypes.Int8, ValueType: values.DataType(), Ordered: ordered}
-	return array.NewDictionaryArray(dtype, arrayFromJSON(dtype.IndexType, indices), values)
+	return array.NewDictionaryArray(dtype, sample.FromJSON(dtype.IndexType, indices), values)
 }
 
 func words(text string) arrow.Array {
-	return arrayFromJSON(arrow.BinaryTypes.String, string(must(json.Marshal(strings.Fields(text)))))
+	return sample.FromJSON(arrow.BinaryTypes.String, string(must(json.Marshal(strings.Fields(text)))))
 }
 
 // everyLeaf has four rows of each type that does not nest.
@@ -83,14 +78,14 @@ func everyLeaf() (columns []arrow.Array) {
 		`["00010203-0405-0607-0809-0a0b0c0d0e0f", null, "ffffffff-0405-0607-0809-0a0b0c0d0e0f", null]`: {extensions.NewUUIDType()},
 	} {
 		for _, dtype := range types {
-			columns = append(columns, arrayFromJSON(dtype, rows))
+			columns = append(columns, sample.FromJSON(dtype, rows))
 		}
 	}
 	columns = append(columns,
-		array.NewExtensionArrayWithStorage(must(extensions.NewJSONType(arrow.BinaryTypes.String)), arrayFromJSON(arrow.BinaryTypes.String, `["{\"a\":1}", null, "[]", "2"]`)),
+		array.NewExtensionArrayWithStorage(must(extensions.NewJSONType(arrow.BinaryTypes.String)), sample.FromJSON(arrow.BinaryTypes.String, `["{\"a\":1}", null, "[]", "2"]`)),
 		categorical(words("low medium unused high"), "[3, null, 0, 1]", true), categorical(words("z unused a"), "[2, null, 0, 0]", false),
-		categorical(arrayFromJSON(arrow.PrimitiveTypes.Int64, "[30, 10, 20]"), "[2, null, 0, 0]", true),
-		array.NewRunEndEncodedArray(arrayFromJSON(arrow.PrimitiveTypes.Int32, "[2, 3, 4]"), arrayFromJSON(arrow.BinaryTypes.String, `["a", null, "b"]`), 4, 0),
+		categorical(sample.FromJSON(arrow.PrimitiveTypes.Int64, "[30, 10, 20]"), "[2, null, 0, 0]", true),
+		array.NewRunEndEncodedArray(sample.FromJSON(arrow.PrimitiveTypes.Int32, "[2, 3, 4]"), sample.FromJSON(arrow.BinaryTypes.String, `["a", null, "b"]`), 4, 0),
 	)
 	slices.SortFunc(columns, func(a, b arrow.Array) int { return strings.Compare(a.DataType().String(), b.DataType().String()) })
 	return columns
@@ -99,7 +94,7 @@ func everyLeaf() (columns []arrow.Array) {
 // nestings puts four rows into four rows of each nested layout, of which the third is null.
 func nestings(child arrow.Array) (columns []arrow.Array) {
 	numbers := func(dtype arrow.DataType, rows string) *memory.Buffer {
-		return arrayFromJSON(dtype, rows).Data().Buffers()[1]
+		return sample.FromJSON(dtype, rows).Data().Buffers()[1]
 	}
 	nest := func(dtype arrow.DataType, child arrow.Array, buffers ...*memory.Buffer) arrow.Array {
 		buffers = append([]*memory.Buffer{memory.NewBufferBytes([]byte{0b1011})}, buffers...)
@@ -169,7 +164,7 @@ func readBack(t *testing.T, format sink.Format, chunks ...arrow.Array) arrow.Tab
 
 func TestEveryTypeSurvivesEveryBinaryFormat(t *testing.T) {
 	vectors := must(tensor.NewFixedShapeType(arrow.PrimitiveTypes.Float32, []int64{1, 2}, tensor.Dims{}))
-	columns := []arrow.Array{array.NewExtensionArrayWithStorage(vectors, arrayFromJSON(vectors.StorageType(), "[[1, 2], null, [3, 4], [5, 6]]"))}
+	columns := []arrow.Array{array.NewExtensionArrayWithStorage(vectors, sample.FromJSON(vectors.StorageType(), "[[1, 2], null, [3, 4], [5, 6]]"))}
 	for i, leaf := range everyLeaf() {
 		nested := nestings(leaf)
 		columns = slices.Concat(columns, []arrow.Array{leaf}, nested, nestings(nested[i%len(nested)]))
@@ -202,7 +197,7 @@ func dictionariesIn(table arrow.Table) string {
 }
 
 func TestFixedSizeListsWithoutNullsSurviveParquet(t *testing.T) {
-	column := arrayFromJSON(arrow.ListOf(arrow.FixedSizeListOf(2, arrow.PrimitiveTypes.Int8)), "[[[1, null]], null, []]")
+	column := sample.FromJSON(arrow.ListOf(arrow.FixedSizeListOf(2, arrow.PrimitiveTypes.Int8)), "[[[1, null]], null, []]")
 	if got := readBack(t, sink.Parquet, column).Column(0).Data().Chunk(0); !array.Equal(got, column) {
 		t.Errorf("it is %s: %s", got.DataType(), got)
 	}
@@ -267,7 +262,7 @@ func TestValuesThatAreNearlyEqualStayApart(t *testing.T) {
 func TestAColumnThatCannotBeWrittenIsNamedBeforeAnyOutput(t *testing.T) {
 	// late has more good rows than any buffer holds, and then a bad one.
 	late := func(dtype arrow.DataType, good, bad string) []arrow.Array {
-		return []arrow.Array{arrayFromJSON(dtype, "["+strings.Repeat(good+",", 5000)+good+"]"), arrayFromJSON(dtype, "["+bad+"]")}
+		return []arrow.Array{sample.FromJSON(dtype, "["+strings.Repeat(good+",", 5000)+good+"]"), sample.FromJSON(dtype, "["+bad+"]")}
 	}
 	deep := arrow.PrimitiveTypes.Int8
 	for range 64 {
@@ -284,7 +279,7 @@ func TestAColumnThatCannotBeWrittenIsNamedBeforeAnyOutput(t *testing.T) {
 		{sink.Parquet, late(&arrow.Decimal128Type{Precision: 3, Scale: -1}, "null", "null")},
 		{sink.Parquet, late(arrow.ListOf(arrow.StructOf()), "[{}]", "[]")},
 		{sink.Parquet, late(arrow.SparseUnionOf([]arrow.Field{field("a", arrow.PrimitiveTypes.Int8)}, []arrow.UnionTypeCode{0}), "[0, 1]", "[0, 2]")},
-		{sink.Parquet, []arrow.Array{categorical(arrayFromJSON(arrow.FixedWidthTypes.Boolean, "[true, false]"), "[0, 1]", true)}},
+		{sink.Parquet, []arrow.Array{categorical(sample.FromJSON(arrow.FixedWidthTypes.Boolean, "[true, false]"), "[0, 1]", true)}},
 		{sink.ArrowFile, []arrow.Array{categorical(words("a b"), "[0]", true), categorical(words("b a"), "[0]", true)}},
 		{sink.ArrowStream, late(deep, "null", "null")},
 	} {
@@ -301,7 +296,7 @@ func TestSlicesOfViewsAreWrittenWithoutWhatTheyShare(t *testing.T) {
 		rows = append(rows, fmt.Sprintf(`["%0200d"]`, i))
 	}
 	for _, dtype := range []arrow.DataType{arrow.ListOf(arrow.BinaryTypes.StringView), arrow.ListViewOf(arrow.BinaryTypes.String)} {
-		whole, parts := arrayFromJSON(dtype, "["+strings.Join(rows, ",")+"]"), []arrow.Array(nil)
+		whole, parts := sample.FromJSON(dtype, "["+strings.Join(rows, ",")+"]"), []arrow.Array(nil)
 		for start := int64(0); start < 2000; start += 20 {
 			parts = append(parts, array.NewSlice(whole, start, start+20))
 		}

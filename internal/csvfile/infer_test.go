@@ -38,11 +38,7 @@ type table struct {
 
 func (t table) open(rows []string) *csvfile.File {
 	text := "x" + string(t.options.Delimiter) + "y\n" + strings.Join(rows, "")
-	f, err := csvfile.Open(bufio.NewReader(strings.NewReader(text)), &t.options, 0)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return f
+	return sample.Must(csvfile.Open(bufio.NewReader(strings.NewReader(text)), &t.options, 0))
 }
 
 func (t table) evidence(rows []string) csvfile.Evidence {

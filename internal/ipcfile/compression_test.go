@@ -9,6 +9,8 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/memory"
 	"github.com/klauspost/compress/zstd"
 	"github.com/pierrec/lz4/v4"
+
+	"github.com/volley/volley/internal/sample"
 )
 
 func TestChecksumsAreVerified(t *testing.T) {
@@ -23,10 +25,7 @@ func TestChecksumsAreVerified(t *testing.T) {
 		}
 		return frame.Bytes()
 	}
-	encoder, err := zstd.NewWriter(nil, zstd.WithEncoderCRC(true))
-	if err != nil {
-		t.Fatal(err)
-	}
+	encoder := sample.Must(zstd.NewWriter(nil, zstd.WithEncoderCRC(true)))
 	for name, c := range map[string]struct {
 		frame      []byte
 		decompress decompressor

@@ -24,23 +24,13 @@ import (
 func scanMapped(t *testing.T, stream []byte, wanted ...int) (batches [][]arrow.Array, allocated int, err error) {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "batch.arrows")
-	if err := os.WriteFile(path, stream, 0o600); err != nil {
-		t.Fatal(err)
-	}
-	handle, err := os.Open(path)
-	if err != nil {
-		t.Fatal(err)
-	}
+	sample.Must(0, os.WriteFile(path, stream, 0o600))
+	handle := sample.Must(os.Open(path))
 	defer func() { _ = handle.Close() }()
-	store := Store{Size: int64(len(stream))}
-	if store.Mapped, err = mapping.Map(handle, path, store.Size); err != nil {
-		t.Fatal(err)
-	}
+	size := int64(len(stream))
+	store := Store{Mapped: sample.Must(mapping.Map(handle, path, size)), Size: size}
 	defer store.Mapped.Release()
-	f, err := OpenStream(store)
-	if err != nil {
-		t.Fatal(err)
-	}
+	f := sample.Must(OpenStream(store))
 	mem := memory.NewCheckedAllocator(memory.DefaultAllocator)
 	err = f.Scan(&scan.Scan{Request: scan.Request{Columns: wanted}, Ctx: t.Context(), Mem: mem, Start: func(_ int64, job scan.Job) error {
 		return job(func(emitted []arrow.Array, _ int) error {
@@ -73,9 +63,7 @@ func TestHugeCompressedBatchesTakeNoMemory(t *testing.T) {
 	for name, codec := range map[string]ipc.Option{"lz4": ipc.WithLZ4(), "zstd": ipc.WithZstd()} {
 		var stream bytes.Buffer
 		w := ipc.NewWriter(&stream, ipc.WithSchema(batch.Schema()), codec)
-		if err := errors.Join(w.Write(batch), w.Close()); err != nil {
-			t.Fatal(err)
-		}
+		sample.Must(0, errors.Join(w.Write(batch), w.Close()))
 		mapped := mapping.Count()
 		batches, allocated, err := scanMapped(t, stream.Bytes(), 0, 2)
 		var start int64

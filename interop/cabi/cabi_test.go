@@ -26,12 +26,7 @@ var (
 	pairs           = must(tensor.NewFixedShapeType(int32Type, []int64{2}, tensor.Dims{}))
 )
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
+func must[T any](result T, err error) T { return sample.Must(result, err) }
 
 // deviceArray is ArrowDeviceArray as the specification lays it out.
 type deviceArray struct {

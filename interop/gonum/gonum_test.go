@@ -3,31 +3,20 @@ package gonum_test
 import (
 	"errors"
 	"fmt"
-	"strings"
 	"testing"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
-	"github.com/apache/arrow-go/v18/arrow/memory"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/volley/volley/internal/sample"
 	"github.com/volley/volley/interop/gonum"
 	"github.com/volley/volley/interop/tensor"
 )
 
 var float = arrow.PrimitiveTypes.Float64
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
-func fromJSON(dtype arrow.DataType, text string) arrow.Array {
-	result, _, err := array.FromJSON(memory.DefaultAllocator, dtype, strings.NewReader(text))
-	return must(result, err)
-}
+func must[T any](result T, err error) T { return sample.Must(result, err) }
 
 func Example() {
 	rows, _ := gonum.FromMatrix(mat.NewDense(2, 2, []float64{1, 2, 3, 4}))
@@ -38,13 +27,13 @@ func Example() {
 }
 
 func TestVectorsShareTheirColumnsMemory(t *testing.T) {
-	col := array.NewSlice(fromJSON(float, "[null, 1, 2, 3]"), 1, 3).(*array.Float64)
+	col := array.NewSlice(sample.FromJSON(float, "[null, 1, 2, 3]"), 1, 3).(*array.Float64)
 	vector := must(gonum.Vector(col))
 	back := must(gonum.FromVector(vector))
 	if data := vector.RawVector().Data; &data[0] != &col.Float64Values()[0] || cap(data) != 2 || &back.Float64Values()[0] != &data[0] || !array.Equal(back, col) {
 		t.Error(vector, back)
 	}
-	if empty := must(gonum.FromVector(must(gonum.Vector(fromJSON(float, "[]"))))); empty.Len() != 0 {
+	if empty := must(gonum.FromVector(must(gonum.Vector(sample.FromJSON(float, "[]"))))); empty.Len() != 0 {
 		t.Error(empty)
 	}
 }
@@ -70,22 +59,21 @@ func TestMatricesShareTheirColumnsMemory(t *testing.T) {
 
 func TestRefusals(t *testing.T) {
 	pairs := func(dims tensor.Dims, text string) *tensor.FixedShapeArray {
-		return fromJSON(must(tensor.NewFixedShapeType(float, []int64{1, 2}, dims)), text).(*tensor.FixedShapeArray)
+		return sample.FromJSON(must(tensor.NewFixedShapeType(float, []int64{1, 2}, dims)), text).(*tensor.FixedShapeArray)
 	}
-	failure := func(_ any, err error) error { return err }
 	square, plain := mat.NewDense(3, 3, nil), tensor.Dims{}
 	for name, c := range map[string][2]error{
-		"a null value":   {failure(gonum.Vector(fromJSON(float, "[1, null]"))), arrow.ErrInvalid},
-		"integers":       {failure(gonum.Vector(fromJSON(arrow.PrimitiveTypes.Int64, "[1]"))), arrow.ErrType},
-		"no column":      {failure(gonum.Vector(nil)), arrow.ErrType},
-		"a null tensor":  {failure(gonum.Matrix(pairs(plain, "[[1, 2], null]"))), arrow.ErrInvalid},
-		"a null element": {failure(gonum.Matrix(pairs(plain, "[[1, null]]"))), arrow.ErrInvalid},
-		"a null row":     {failure(gonum.MatrixAt(pairs(plain, "[null]"), 0)), arrow.ErrInvalid},
-		"no such row":    {failure(gonum.MatrixAt(pairs(plain, "[[1, 2]]"), 1)), arrow.ErrIndex},
-		"permuted":       {failure(gonum.Matrix(pairs(tensor.Dims{Permutation: []int64{1, 0}}, "[[1, 2]]"))), arrow.ErrInvalid},
-		"a column":       {failure(gonum.FromVector(square.ColView(0).(*mat.VecDense))), arrow.ErrInvalid},
-		"some columns":   {failure(gonum.FromMatrix(square.Slice(0, 3, 0, 2).(*mat.Dense))), arrow.ErrInvalid},
-		"another shape":  {failure(gonum.FromMatrix(square, 1)), arrow.ErrInvalid},
+		"a null value":   {sample.ErrorOf(gonum.Vector(sample.FromJSON(float, "[1, null]"))), arrow.ErrInvalid},
+		"integers":       {sample.ErrorOf(gonum.Vector(sample.FromJSON(arrow.PrimitiveTypes.Int64, "[1]"))), arrow.ErrType},
+		"no column":      {sample.ErrorOf(gonum.Vector(nil)), arrow.ErrType},
+		"a null tensor":  {sample.ErrorOf(gonum.Matrix(pairs(plain, "[[1, 2], null]"))), arrow.ErrInvalid},
+		"a null element": {sample.ErrorOf(gonum.Matrix(pairs(plain, "[[1, null]]"))), arrow.ErrInvalid},
+		"a null row":     {sample.ErrorOf(gonum.MatrixAt(pairs(plain, "[null]"), 0)), arrow.ErrInvalid},
+		"no such row":    {sample.ErrorOf(gonum.MatrixAt(pairs(plain, "[[1, 2]]"), 1)), arrow.ErrIndex},
+		"permuted":       {sample.ErrorOf(gonum.Matrix(pairs(tensor.Dims{Permutation: []int64{1, 0}}, "[[1, 2]]"))), arrow.ErrInvalid},
+		"a column":       {sample.ErrorOf(gonum.FromVector(square.ColView(0).(*mat.VecDense))), arrow.ErrInvalid},
+		"some columns":   {sample.ErrorOf(gonum.FromMatrix(square.Slice(0, 3, 0, 2).(*mat.Dense))), arrow.ErrInvalid},
+		"another shape":  {sample.ErrorOf(gonum.FromMatrix(square, 1)), arrow.ErrInvalid},
 	} {
 		if !errors.Is(c[0], c[1]) {
 			t.Errorf("%s: got %v, want %v", name, c[0], c[1])

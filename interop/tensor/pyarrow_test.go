@@ -35,7 +35,7 @@ pq.write_table(table.select([0]), folder + "/py.parquet")
 `
 
 func TestRoundTripsWithPyarrow(t *testing.T) {
-	python, folder, elements := sample.Python(t), t.TempDir(), fromJSON(float, "[1, 2, 3, 4]")
+	python, folder, elements := sample.Python(t), t.TempDir(), sample.FromJSON(float, "[1, 2, 3, 4]")
 	fields := []arrow.Field{{Name: "fixed", Type: fixed, Nullable: true}, {Name: "variable", Type: variable, Nullable: true}}
 	columns := []arrow.Array{must(tensor.NewFixedShapeArray(fixed, elements)), must(tensor.NewVariableShapeArray(variable, elements, [][]int32{nil, {2, 2}}))}
 	arrowFile, both := must(os.Create(filepath.Join(folder, "go.arrow"))), array.NewRecordBatch(arrow.NewSchema(fields, nil), columns, 2)

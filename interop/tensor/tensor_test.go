@@ -7,9 +7,9 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
-	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/volley/volley"
+	"github.com/volley/volley/internal/sample"
 	"github.com/volley/volley/interop/tensor"
 )
 
@@ -20,35 +20,23 @@ var (
 	variable     = must(tensor.NewVariableShapeType(float, []int32{tensor.Varies, 2}, transposed))
 )
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
-func failure(_ any, err error) error { return err }
-
-func fromJSON(dtype arrow.DataType, text string) arrow.Array {
-	result, _, err := array.FromJSON(memory.DefaultAllocator, dtype, strings.NewReader(text))
-	return must(result, err)
-}
+func must[T any](result T, err error) T { return sample.Must(result, err) }
 
 func TestVariableShapesAreSelectedAndCast(t *testing.T) {
 	tensors := func(dtype *tensor.VariableShapeType, elements string, shapes ...[]int32) arrow.Array {
-		return must(tensor.NewVariableShapeArray(dtype, fromJSON(dtype.Element(), elements), shapes))
+		return must(tensor.NewVariableShapeArray(dtype, sample.FromJSON(dtype.Element(), elements), shapes))
 	}
 	col := tensors(variable, "[1, 2, 3, 4, 5, 600]", []int32{2, 2}, nil, []int32{0, 2}, []int32{1, 2})
-	kept := must(volley.Filter(t.Context(), col, fromJSON(arrow.FixedWidthTypes.Boolean, "[true, true, true, false]")))
+	kept := must(volley.Filter(t.Context(), col, sample.FromJSON(arrow.FixedWidthTypes.Boolean, "[true, true, true, false]")))
 	cast := must(volley.Cast(t.Context(), kept, variable.WithElement(small))).(arrow.Array)
 	if want := tensors(variable.WithElement(small), "[1, 2, 3, 4]", []int32{2, 2}, nil, []int32{0, 2}); !array.Equal(cast, want) {
 		t.Errorf("got %v, want %v", cast, want)
 	}
-	taken := must(volley.Take(t.Context(), col, fromJSON(small, "[3, null]")))
+	taken := must(volley.Take(t.Context(), col, sample.FromJSON(small, "[3, null]")))
 	if want := tensors(variable, "[5, 600]", []int32{1, 2}, nil); !array.Equal(taken, want) {
 		t.Errorf("got %v, want %v", taken, want)
 	}
-	if err := failure(volley.Cast(t.Context(), col, variable.WithElement(small))); !errors.Is(err, arrow.ErrInvalid) || !strings.Contains(err.Error(), "row 3") {
+	if err := sample.ErrorOf(volley.Cast(t.Context(), col, variable.WithElement(small))); !errors.Is(err, arrow.ErrInvalid) || !strings.Contains(err.Error(), "row 3") {
 		t.Errorf("600 as int8: %v", err)
 	}
 }
@@ -71,28 +59,28 @@ func TestACastKeepsShapeAndOrder(t *testing.T) {
 func TestBadParametersAreErrors(t *testing.T) {
 	pair := arrow.FixedSizeListOf(2, float)
 	for i, err := range []error{
-		failure(tensor.NewFixedShapeType(float, []int64{-1, -2}, tensor.Dims{})),
-		failure(tensor.NewFixedShapeType(float, []int64{1 << 32, 1 << 32}, tensor.Dims{})),
-		failure(tensor.NewFixedShapeType(float, []int64{0}, tensor.Dims{})),
-		failure(tensor.NewFixedShapeType(float, []int64{2}, transposed)),
-		failure(tensor.NewFixedShapeType(float, []int64{2, 2}, tensor.Dims{Permutation: []int64{1, 1}})),
-		failure(tensor.NewVariableShapeType(float, []int32{-2}, tensor.Dims{})),
-		failure(tensor.NewFixedShapeArray(fixed, fromJSON(float, "[1, 2, 3]"))),
-		failure(tensor.NewVariableShapeArray(variable, fromJSON(float, "[1, 2, 3]"), [][]int32{{1, 3}})),
-		failure(tensor.NewVariableShapeArray(variable, fromJSON(float, "[1, 2, 3]"), [][]int32{{1, 2}})),
-		failure(tensor.NewVariableShapeArray(variable, fromJSON(float, "[1]"), [][]int32{{1}})),
-		failure(fixed.Deserialize(pair, `{"shape": [3]}`)),
-		failure(fixed.Deserialize(arrow.FixedSizeListOf(1, float), `{}`)),
-		failure(fixed.Deserialize(pair, `[`)),
-		failure(fixed.Deserialize(float, `{"shape": [1]}`)),
-		failure(variable.Deserialize(pair, "")),
-		failure(variable.Deserialize(variable.StorageType(), `{"uniform_shape": [null]}`)),
+		sample.ErrorOf(tensor.NewFixedShapeType(float, []int64{-1, -2}, tensor.Dims{})),
+		sample.ErrorOf(tensor.NewFixedShapeType(float, []int64{1 << 32, 1 << 32}, tensor.Dims{})),
+		sample.ErrorOf(tensor.NewFixedShapeType(float, []int64{0}, tensor.Dims{})),
+		sample.ErrorOf(tensor.NewFixedShapeType(float, []int64{2}, transposed)),
+		sample.ErrorOf(tensor.NewFixedShapeType(float, []int64{2, 2}, tensor.Dims{Permutation: []int64{1, 1}})),
+		sample.ErrorOf(tensor.NewVariableShapeType(float, []int32{-2}, tensor.Dims{})),
+		sample.ErrorOf(tensor.NewFixedShapeArray(fixed, sample.FromJSON(float, "[1, 2, 3]"))),
+		sample.ErrorOf(tensor.NewVariableShapeArray(variable, sample.FromJSON(float, "[1, 2, 3]"), [][]int32{{1, 3}})),
+		sample.ErrorOf(tensor.NewVariableShapeArray(variable, sample.FromJSON(float, "[1, 2, 3]"), [][]int32{{1, 2}})),
+		sample.ErrorOf(tensor.NewVariableShapeArray(variable, sample.FromJSON(float, "[1]"), [][]int32{{1}})),
+		sample.ErrorOf(fixed.Deserialize(pair, `{"shape": [3]}`)),
+		sample.ErrorOf(fixed.Deserialize(arrow.FixedSizeListOf(1, float), `{}`)),
+		sample.ErrorOf(fixed.Deserialize(pair, `[`)),
+		sample.ErrorOf(fixed.Deserialize(float, `{"shape": [1]}`)),
+		sample.ErrorOf(variable.Deserialize(pair, "")),
+		sample.ErrorOf(variable.Deserialize(variable.StorageType(), `{"uniform_shape": [null]}`)),
 	} {
 		if !errors.Is(err, arrow.ErrInvalid) {
 			t.Errorf("case %d: %v", i, err)
 		}
 	}
-	lying := fromJSON(variable, `[{"data": [1], "shape": [5, 2]}]`).(*tensor.VariableShapeArray)
+	lying := sample.FromJSON(variable, `[{"data": [1], "shape": [5, 2]}]`).(*tensor.VariableShapeArray)
 	if _, _, err := lying.Tensor(0); !errors.Is(err, arrow.ErrInvalid) {
 		t.Errorf("a shape that is not its elements': %v", err)
 	}
