@@ -30,9 +30,9 @@ func MeasureRanges[O Offset](starts, ends []O, limit int) (total float64, done i
 const short = 32
 
 // JoinTexts is CopyRanges for strings that may be read up to their capacity.
-func JoinTexts[O Offset](dst []byte, at int, offsets []O, texts [][]byte) int {
-	offsets = offsets[:len(texts)]
-	for i, text := range texts {
+func JoinTexts[O Offset](dst []byte, at int, offsets []O, strings [][]byte) int {
+	offsets = offsets[:len(strings)]
+	for i, text := range strings {
 		if rest := dst[at:]; len(text) <= short && cap(text) >= short && len(rest) >= short {
 			block := [short]byte(text[:short])
 			*(*[short]byte)(rest) = block

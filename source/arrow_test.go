@@ -67,9 +67,9 @@ func TestAnErrorThatWrapsEOFDoesNotEndAnArrowStream(t *testing.T) {
 func TestCompressedArrowIsReadAheadByItsPlainSize(t *testing.T) {
 	sample.Long(t, "takes 800 MB")
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(32))
-	texts := array.NewStringBuilder(memory.DefaultAllocator)
-	texts.AppendValues(slices.Repeat([]string{strings.Repeat("a", 100_000)}, 640), nil)
-	batch := array.NewRecordBatch(arrow.NewSchema([]arrow.Field{field("s", texts.Type())}, nil), []arrow.Array{texts.NewArray()}, -1)
+	values := array.NewStringBuilder(memory.DefaultAllocator)
+	values.AppendValues(slices.Repeat([]string{strings.Repeat("a", 100_000)}, 640), nil)
+	batch := array.NewRecordBatch(arrow.NewSchema([]arrow.Field{field("s", values.Type())}, nil), []arrow.Array{values.NewArray()}, -1)
 	path := fileOf(t, encoded(readerOf(slices.Repeat([]arrow.RecordBatch{batch}, 24)...), sink.Options{Format: sink.ArrowFile, Compression: "zstd"}))
 	mem := new(meteredAllocator)
 	gives(t, "n\n15360\n")(ask(compute.WithAllocator(t.Context(), mem), aggregate("n: count(s)"))(source.Map(path)))

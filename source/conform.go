@@ -51,7 +51,7 @@ func (c *conformer) emit(read []arrow.Array, rows int, emit func(arrow.RecordBat
 		}
 	}
 	for start := 0; start < rows; start += step {
-		batch, err := c.piece(columns, int64(start), int64(min(step, rows-start)))
+		batch, err := c.slice(columns, int64(start), int64(min(step, rows-start)))
 		if err == nil {
 			err = emit(batch)
 		}
@@ -62,22 +62,22 @@ func (c *conformer) emit(read []arrow.Array, rows int, emit func(arrow.RecordBat
 	return nil
 }
 
-func (c *conformer) piece(columns []arrow.Array, start, rows int64) (arrow.RecordBatch, error) {
-	var pieces []arrow.Array
-	defer data.ReleaseAll(&pieces)
+func (c *conformer) slice(columns []arrow.Array, start, rows int64) (arrow.RecordBatch, error) {
+	var conformed []arrow.Array
+	defer data.ReleaseAll(&conformed)
 	for i, column := range columns {
 		from, field := start, c.schema.Field(i)
 		if c.constants[i] != nil {
 			from = 0
 		}
 		part := array.NewSlice(column, from, from+rows)
-		piece, err := widened(c.ctx, part, field.Type)
+		widePart, err := widened(c.ctx, part, field.Type)
 		if part.Release(); err != nil {
 			return nil, fmt.Errorf("column %q is %s, and does not fit %s, which it needs for the other files: %w", field.Name, column.DataType(), field.Type, err)
 		}
-		pieces = append(pieces, piece)
+		conformed = append(conformed, widePart)
 	}
-	return array.NewRecordBatch(c.schema, pieces, rows), nil
+	return array.NewRecordBatch(c.schema, conformed, rows), nil
 }
 
 // bytesAdded estimates the memory that a row takes when it is repeated or cast.
@@ -93,9 +93,9 @@ func bytesAdded(column arrow.Array, to arrow.DataType, isRepeated bool) int {
 		column, isRepeated = encoded.Values(), true
 	}
 	longest := 0
-	if texts, ok := column.(interface{ ValueLen(int) int }); ok && isRepeated {
+	if values, ok := column.(interface{ ValueLen(int) int }); ok && isRepeated {
 		for row := range column.Len() {
-			longest = max(longest, texts.ValueLen(row))
+			longest = max(longest, values.ValueLen(row))
 		}
 	}
 	return bytes + longest

@@ -31,7 +31,7 @@ func (s *Source) inferTypes(ctx context.Context) error {
 	for name := range options.Types {
 		isApplicable := slices.ContainsFunc(s.columns, func(c *column) bool { return c.isInCSV })
 		if isApplicable && !slices.ContainsFunc(s.columns, func(c *column) bool { return c.Name == name }) {
-			return s.files[0].blame(data.Invalid("--type: there is no column %q", name))
+			return s.files[0].wrap(data.Invalid("--type: there is no column %q", name))
 		}
 	}
 	var examined []int
@@ -87,11 +87,11 @@ func (c *column) settle(given arrow.DataType) {
 }
 
 // examine adds the evidence of all the rows of some columns, in the files that can be read again.
-// The fault of a file that a scan may rule out is kept for the scans that do not.
+// The error of a file that a scan may rule out is kept for the scans that do not.
 func (s *Source) examine(ctx context.Context, columns []int) error {
 	files := slices.DeleteFunc(slices.Clone(s.files), func(f *file) bool { return f.err != nil || !f.isSampled || f.pipe != nil })
 	for len(files) > 0 && len(columns) > 0 {
-		failed, err := s.examineUntilFault(ctx, files, columns)
+		failed, err := s.examineUntilError(ctx, files, columns)
 		if err == nil || ctx.Err() != nil || len(failed.folders) == 0 {
 			return err
 		}
@@ -100,7 +100,7 @@ func (s *Source) examine(ctx context.Context, columns []int) error {
 	return nil
 }
 
-func (s *Source) examineUntilFault(ctx context.Context, files []*file, columns []int) (failed *file, err error) {
+func (s *Source) examineUntilError(ctx context.Context, files []*file, columns []int) (failed *file, err error) {
 	pass := s.newReader(ctx, nil, files, func(f *file, opened *openFile, one *scan.Scan, start starter) error {
 		had := slices.DeleteFunc(slices.Clone(columns), func(column int) bool { return f.place(column) < 0 })
 		for _, column := range had {

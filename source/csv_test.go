@@ -98,7 +98,7 @@ func TestAFractionThatComesLate(t *testing.T) {
 	fails(t, "--type x=float64")(ask(ctx, aggregate("sum(x)"))(openers["pipe"](ctx, source.Options{}, path)))
 }
 
-// The texts are drawn from what makes a record's end hard to find, and fill several chunks.
+// The strings are drawn from what makes a record's end hard to find, and fill several chunks.
 func TestAnyTextSurvivesCSV(t *testing.T) {
 	ctx, s := checked(t), sample.New(t)
 	var rows strings.Builder

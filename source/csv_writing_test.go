@@ -25,7 +25,7 @@ import (
 var (
 	csvText, csvInt, csvFloat = arrow.BinaryTypes.String, arrow.PrimitiveTypes.Int64, arrow.PrimitiveTypes.Float64
 
-	awkwardTexts = []string{
+	awkwardStrings = []string{
 		"", " ", "x", " x", "x ", "NA", "NULL", "1", "-3", "+5", "007", "1.50", "1.234", "1,5", "nan", "true", "2024-01-01", "10:00",
 		"Total", "#x", "'x'", "a,b", "a;b", "a|b", "a\tb", "a\nb", `"`, `5'10"`, "\ufeffx",
 	}
@@ -33,7 +33,7 @@ var (
 )
 
 // awkwardColumn has at least one value, since a column of none has no type in CSV.
-func awkwardColumn(s sample.Source, rows int, texts []string, floats []float64) arrow.Array {
+func awkwardColumn(s sample.Source, rows int, words []string, floats []float64) arrow.Array {
 	b := array.NewBuilder(memory.DefaultAllocator, sample.Pick[arrow.DataType](s, csvText, csvText, csvInt, csvFloat))
 	for row, valid := 0, s.IntN(rows); row < rows; row++ {
 		if row != valid && s.IntN(2) == 0 {
@@ -42,7 +42,7 @@ func awkwardColumn(s sample.Source, rows int, texts []string, floats []float64) 
 		}
 		switch b := b.(type) {
 		case *array.StringBuilder:
-			b.Append(sample.Pick(s, texts...))
+			b.Append(sample.Pick(s, words...))
 		case *array.Int64Builder:
 			b.Append(sample.Pick[int64](s, 0, -3, math.MaxInt64, math.MinInt64))
 		case *array.Float64Builder:
@@ -65,11 +65,11 @@ func TestCSVReadsBackAsItWasWritten(t *testing.T) {
 	for range sample.Rounds(3000) {
 		rows, columns := 1+s.IntN(4), make([]arrow.Array, 1+s.IntN(3))
 		for i := range columns {
-			columns[i] = awkwardColumn(s, rows, awkwardTexts, awkwardFloats)
+			columns[i] = awkwardColumn(s, rows, awkwardStrings, awkwardFloats)
 		}
 		names := []string{"a", "b", "c"}
 		if len(columns) > 1 && s.IntN(2) == 0 {
-			names[s.IntN(2)] = sample.Pick(s, awkwardTexts[1:]...)
+			names[s.IntN(2)] = sample.Pick(s, awkwardStrings[1:]...)
 		}
 		batch := namedBatch(names, columns...)
 		text := encoded(readerOf(batch), sink.Options{Format: sink.CSV})
@@ -102,12 +102,12 @@ for path in glob.glob(sys.argv[1] + "/*.csv"):
 func TestPolarsAndDuckDBReadCSVAsItWasWritten(t *testing.T) {
 	python := sample.Python(t)
 	// Both take a quoted number for a number, and DuckDB takes a first inf for a date.
-	texts := []string{"", " x", "x ", "NA", "NULL", "Total", "#x", "'x'", "a,b", "a;b", "a|b", "a\tb", "a\nb", `"`}
+	words := []string{"", " x", "x ", "NA", "NULL", "Total", "#x", "'x'", "a,b", "a;b", "a|b", "a\tb", "a\nb", `"`}
 	s, folder := sample.New(t), t.TempDir()
 	for i := range 60 {
 		rows, columns := 1+s.IntN(4), make([]arrow.Array, 1+s.IntN(3))
 		for i := range columns {
-			columns[i] = awkwardColumn(s, rows, texts, awkwardFloats[:len(awkwardFloats)-2])
+			columns[i] = awkwardColumn(s, rows, words, awkwardFloats[:len(awkwardFloats)-2])
 		}
 		for _, format := range []sink.Format{sink.CSV, sink.ArrowFile} {
 			contents := encoded(readerOf(namedBatch([]string{"a", "b", "c"}, columns...)), sink.Options{Format: format})

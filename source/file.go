@@ -112,8 +112,8 @@ func closeAll(closers []func()) {
 	}
 }
 
-// blame names the file in an error.
-func (f *file) blame(err error) error {
+// wrap names the file in an error.
+func (f *file) wrap(err error) error {
 	if err == nil || strings.HasPrefix(err.Error(), f.name+": ") || errors.As(err, new(*fs.PathError)) && f.spool == nil && f.pipe == nil {
 		return err
 	}
@@ -137,11 +137,11 @@ func (f *file) open(ctx context.Context, s *Source) (*openFile, error) {
 		if waiting := f.waiting.Swap(nil); waiting != nil {
 			return waiting, nil
 		}
-		return o, f.blame(errOnlyOnce)
+		return o, f.wrap(errOnlyOnce)
 	}
 	if err := scan.Decoding(func() error { return f.openInto(ctx, o, s) }); err != nil {
 		o.close()
-		return &openFile{format: o.format, isCompressed: o.isCompressed}, f.blame(err)
+		return &openFile{format: o.format, isCompressed: o.isCompressed}, f.wrap(err)
 	}
 	return o, nil
 }

@@ -94,11 +94,11 @@ func TestParquetBatchesOfCategoriesAreSmallWhenDecoded(t *testing.T) {
 func TestAHugeParquetDictionaryIsNotInEveryBatch(t *testing.T) {
 	const rows = 700
 	dtype := &arrow.DictionaryType{IndexType: arrow.PrimitiveTypes.Int32, ValueType: arrow.BinaryTypes.String}
-	texts := array.NewStringBuilder(memory.DefaultAllocator)
+	values := array.NewStringBuilder(memory.DefaultAllocator)
 	for row := range rows {
-		texts.Append(fmt.Sprintf("%0100000d", row))
+		values.Append(fmt.Sprintf("%0100000d", row))
 	}
-	want := texts.NewStringArray()
+	want := values.NewStringArray()
 	batch := array.NewRecordBatch(schemaOfX(dtype.ValueType), []arrow.Array{want}, rows)
 	contents := parquetWithSchema(schemaOfX(dtype), []arrow.RecordBatch{batch}, parquet.WithCompression(compress.Codecs.Zstd), parquet.WithDictionaryPageSizeLimit(1<<30))
 	readsInSmallBatches(t, fileOf(t, contents), rows, func(got arrow.RecordBatch, start int) {

@@ -108,7 +108,7 @@ func TestParquetPagesMustAgreeWithTheirCounts(t *testing.T) {
 
 func TestCategoriesKeepTheirOrderOnPlainParquetPages(t *testing.T) {
 	ctx, as := checked(t), parquet.Encodings
-	texts := func(values ...string) (plain []byte) {
+	plainStrings := func(values ...string) (plain []byte) {
 		for _, value := range values {
 			plain = slices.Concat(plain, littleEndian(int32(len(value))), []byte(value))
 		}
@@ -120,7 +120,7 @@ func TestCategoriesKeepTheirOrderOnPlainParquetPages(t *testing.T) {
 	twoGroups := withFooter(parquetWithSchema(schemaOfX(ordered), []arrow.RecordBatch{batch, batch}, parquet.WithDictionaryDefault(false)), nil, func(footer *metadata.FileMetaData, _ int64) {
 		must(0, footer.RowGroups[0].Columns[0].MetaData.Encodings[0].UnmarshalText([]byte(as.RLEDict.String())))
 	})
-	categories, rest := texts("low", "medium", "high"), texts("medium", "low")
+	categories, rest := plainStrings("low", "medium", "high"), plainStrings("medium", "low")
 	const inOrder = ` { dictionary: ["low" "medium" "high"] indices: `
 	gives(t, ordered.String()+inOrder+"[2 1 0] }"+inOrder+"[2 0 1] }")(lastColumn(ctx, fileOf(t, withPages(twoGroups, compress.Codecs.Uncompressed,
 		pageOf(dictionaryPage, len(categories), categories, 3, as.Plain), pageOf(dataPage, 3, []byte{2, 2, 2}, 1, as.RLEDict, as.RLE, as.RLE),

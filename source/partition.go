@@ -52,8 +52,8 @@ func partitionsAbove(path string) []partition {
 
 // A partitionColumn has one row for each listed file. Its arrays are in ordinary memory, and are never released.
 type partitionColumn struct {
-	name          string
-	texts, values arrow.Array
+	name              string
+	spellings, values arrow.Array
 }
 
 // partitionColumnsOf finds each column's type from the names alone, unless it is given.
@@ -65,7 +65,7 @@ func partitionColumnsOf(files []*file, given map[string]arrow.DataType) (columns
 				columns, spelled[p.key] = append(columns, partitionColumn{name: p.key}), slices.Repeat([]string{hiveNull}, len(files))
 			}
 			if outer := spelled[p.key][row]; outer != hiveNull && outer != p.value {
-				return nil, f.blame(data.Invalid("its folders give %q two values, %q and %q", p.key, outer, p.value))
+				return nil, f.wrap(data.Invalid("its folders give %q two values, %q and %q", p.key, outer, p.value))
 			}
 			spelled[p.key][row] = p.value
 		}
@@ -76,16 +76,16 @@ func partitionColumnsOf(files []*file, given map[string]arrow.DataType) (columns
 		if dtype == nil {
 			dtype = partitionType(spelled[c.name])
 		}
-		texts := array.NewStringBuilder(memory.DefaultAllocator)
+		spellings := array.NewStringBuilder(memory.DefaultAllocator)
 		for _, value := range spelled[c.name] {
 			if value == hiveNull || !types.IsStrings(dtype) && isNullWord(value) {
-				texts.AppendNull()
+				spellings.AppendNull()
 			} else {
-				texts.Append(value)
+				spellings.Append(value)
 			}
 		}
-		c.texts = texts.NewArray()
-		if c.values, err = cast(context.Background(), c.texts, dtype); err != nil {
+		c.spellings = spellings.NewArray()
+		if c.values, err = cast(context.Background(), c.spellings, dtype); err != nil {
 			return nil, fmt.Errorf("the folders named %s=: %w", c.name, err)
 		}
 	}

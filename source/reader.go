@@ -131,7 +131,7 @@ func (r *reader) Next() bool {
 			}
 		}
 		if r.current = r.backlog.pop(r.part); r.current == nil {
-			if r.err, r.done = cmp.Or(r.ctx.Err(), r.part.file.blame(r.part.err)), r.done+r.part.bytes; r.source.options.Progress != nil {
+			if r.err, r.done = cmp.Or(r.ctx.Err(), r.part.file.wrap(r.part.err)), r.done+r.part.bytes; r.source.options.Progress != nil {
 				r.source.options.Progress(r.done, r.total)
 			}
 			if r.err == nil && r.part.isLast && r.part.opened.afterJobs != nil {

@@ -160,18 +160,18 @@ func (f *file) describe(ctx context.Context, s *Source) error {
 		f.isSampled = !isAll
 	}
 	if err != nil || !f.isSampled || f.pipe != nil || f.csvColumns > 0 {
-		return f.blame(err)
+		return f.wrap(err)
 	}
 	used, err := opened.csv.UsedColumns(ctx)
 	if err != nil || used == len(opened.csv.Names) {
-		return f.blame(err)
+		return f.wrap(err)
 	}
 	f.csvColumns = used
 	return f.describe(ctx, s)
 }
 
 // leaveOutStrangers drops each file that neither its name nor its columns show to belong with
-// the others. The fault of one that stays is an error, unless a scan may yet rule that file out.
+// the others. One that stays and cannot be read is an error, unless a scan may yet rule that file out.
 func (s *Source) leaveOutStrangers() error {
 	isInDoubt := func(f *file) bool { return f.promise == isUnknown && f.format == CSV }
 	names := namesIn(slices.DeleteFunc(slices.Clone(s.files), isInDoubt))
@@ -188,9 +188,9 @@ func (s *Source) leaveOutStrangers() error {
 		}
 		return true
 	})
-	areAllFaulty := !slices.ContainsFunc(s.files, func(f *file) bool { return f.err == nil })
+	haveAllFailed := !slices.ContainsFunc(s.files, func(f *file) bool { return f.err == nil })
 	for _, f := range s.files {
-		if f.err != nil && (len(f.folders) == 0 || areAllFaulty) {
+		if f.err != nil && (len(f.folders) == 0 || haveAllFailed) {
 			return f.err
 		}
 	}
@@ -211,7 +211,7 @@ func (s *Source) matchColumns() error {
 		if isAsLast {
 			f.places = last.places
 		} else if isRelated := s.findPlaces(f, named); !isRelated && f != first {
-			return f.blame(data.Invalid("it has no column in common with %s", first.name))
+			return f.wrap(data.Invalid("it has no column in common with %s", first.name))
 		}
 		for i, place := range f.places {
 			if place < 0 {
@@ -269,7 +269,7 @@ func (c *column) widen(f *file, field arrow.Field) error {
 	}
 	common, ok := commonField(c.Field, field)
 	if !ok {
-		return f.blame(fmt.Errorf("%w: column %q is %s, but %s in %s, and no type holds both", arrow.ErrType, c.Name, field.Type, c.Type, c.typedBy.name))
+		return f.wrap(fmt.Errorf("%w: column %q is %s, but %s in %s, and no type holds both", arrow.ErrType, c.Name, field.Type, c.Type, c.typedBy.name))
 	}
 	if !arrow.TypeEqual(common.Type, c.Type) {
 		c.typedBy = f
@@ -284,7 +284,7 @@ func (s *Source) addPartition(p partitionColumn) {
 	if at < 0 {
 		at, s.columns = len(s.columns), append(s.columns, &column{Field: arrow.Field{Name: p.name, Type: p.values.DataType(), Nullable: true}})
 	}
-	s.columns[at].folders = p.texts
+	s.columns[at].folders = p.spellings
 }
 
 // constant returns one row: the value of a column in a file that does not have it.

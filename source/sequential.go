@@ -45,7 +45,7 @@ func (f *file) openSequential(ctx context.Context, o *openFile, s *Source, conte
 }
 
 // openArrowStream can make a scan go on past the stream's end mark. A compressor's checksum
-// is there, and so are the rows of another stream, if two were joined.
+// is there, and so are the rows of another stream, if two were concatenated.
 func (o *openFile) openArrowStream(contents *bufio.Reader, readsToEnd bool) error {
 	opened, err := ipcfile.OpenPipe(contents)
 	if o.useIPC(opened, err) == nil && readsToEnd {

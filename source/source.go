@@ -93,7 +93,7 @@ func (s *Source) Reopen(ctx context.Context, o Options) (*Source, error) {
 	again := o.newSource(s.maps)
 	for _, f := range s.listed {
 		if f.pipe != nil {
-			return nil, named(f.blame(errOnlyOnce))
+			return nil, named(f.wrap(errOnlyOnce))
 		}
 		again.listed = append(again.listed, &file{entry: f.entry, spool: f.spool})
 	}

@@ -76,7 +76,7 @@ var boundedColumns = func() []boundedColumn {
 	column := func(name string, dtype arrow.DataType, values, literals string) boundedColumn {
 		return boundedColumn{field(name, dtype), strings.Fields(values), strings.Fields(literals)}
 	}
-	floats, texts := `"-Inf" -1 -0.0 0 "NaN" 0.1 1 2.5 "NaN" "Inf"`, `"" "a" "apple" "apples" "apply" "b" "zz" "é" "éa"`
+	floats, quoted := `"-Inf" -1 -0.0 0 "NaN" 0.1 1 2.5 "NaN" "Inf"`, `"" "a" "apple" "apples" "apply" "b" "zz" "é" "éa"`
 	decimals := `"-300.00" "-1.29" "-1.00" "0.00" "0.10" "1.00" "1.28" "2.00" "2.50" "3.00"`
 	instants := `timestamp("1970-01-01T00:00:01Z") timestamp("1970-01-01T09:00:01.5+09:00") date("1970-01-01") date("1970-01-03")`
 	return []boundedColumn{
@@ -89,7 +89,7 @@ var boundedColumns = func() []boundedColumn {
 		column("f64", arrow.PrimitiveTypes.Float64, floats, numbers),
 		column("d", &arrow.Decimal128Type{Precision: 5, Scale: 2}, decimals, numbers),
 		column("wide", &arrow.Decimal256Type{Precision: 50, Scale: 2}, decimals, numbers),
-		column("s", arrow.BinaryTypes.String, texts, texts+` "ap" "aq"`),
+		column("s", arrow.BinaryTypes.String, quoted, quoted+` "ap" "aq"`),
 		column("b", arrow.FixedWidthTypes.Boolean, "false true", "false true"),
 		column("day", arrow.FixedWidthTypes.Date32, "-1 0 1 2 3", instants),
 		column("sec", &arrow.TimestampType{Unit: arrow.Second, TimeZone: "Asia/Tokyo"}, "-1 0 1 2 172800", instants),

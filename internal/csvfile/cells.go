@@ -28,11 +28,11 @@ type splitter struct {
 	hasSkipped bool // a row of bare delimiters
 	commas     struct{ isKnown, inCells bool }
 
-	columns [][]cell
-	starts  []int32 // of each row
-	row     []cell
-	room    []byte // for a cell that is not as it is in the text
-	joined  []byte // the text of a column
+	columns      [][]cell
+	starts       []int32 // of each row
+	row          []cell
+	room         []byte // for a cell that is not as it is in the text
+	concatenated []byte // the text of a column
 }
 
 var splitters = sync.Pool{New: func() any { return new(splitter) }}

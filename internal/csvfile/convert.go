@@ -140,7 +140,7 @@ type conversion struct {
 }
 
 func (c *conversion) traitsWith(row int) traits {
-	return c.traits.join(c.r.traitsOf(c.s, row, c.cells[row], c.traits.kinds))
+	return c.traits.merge(c.r.traitsOf(c.s, row, c.cells[row], c.traits.kinds))
 }
 
 // suits reports a cell that leaves the verdict as it is, or makes it certain. Any number of such cells then do so together.
@@ -193,27 +193,27 @@ func (c *conversion) convert(scanning *scan.Scan) (arrow.Array, error) {
 	case arrow.STRING:
 		mem = scanning.Mem
 	}
-	texts, err := c.gather(mem)
+	gathered, err := c.gather(mem)
 	if err != nil {
 		return nil, err
 	}
-	defer texts.Release()
+	defer gathered.Release()
 	switch {
-	case c.Type.ID() == arrow.NULL && texts.NullN() == len(c.cells):
+	case c.Type.ID() == arrow.NULL && gathered.NullN() == len(c.cells):
 		return array.NewNull(len(c.cells)), nil
 	case c.Type.ID() == arrow.NULL:
 		return nil, c.wrong(slices.IndexFunc(c.cells, func(one cell) bool { return !c.r.isNull(c.s.bytes(one)) }))
-	case isText(c.Type) && scan.Validate(texts.Data().(*array.Data)) != nil:
+	case holdsStrings(c.Type) && scan.Validate(gathered.Data().(*array.Data)) != nil:
 		row := slices.IndexFunc(c.cells, func(one cell) bool { return !utf8.Valid(c.s.bytes(one)) })
 		return nil, notUTF8(c.s.lineOf(int(c.cells[row].start)))
 	}
-	cast, err := volley.Cast(scanning.Ctx, texts, c.Type, volley.NullOnError())
+	cast, err := volley.Cast(scanning.Ctx, gathered, c.Type, volley.NullOnError())
 	if err != nil {
 		return nil, err
 	}
 	values := cast.(arrow.Array)
-	for row := 0; values.NullN() > texts.NullN(); row++ {
-		if values.IsNull(row) && texts.IsValid(row) {
+	for row := 0; values.NullN() > gathered.NullN(); row++ {
+		if values.IsNull(row) && gathered.IsValid(row) {
 			values.Release()
 			return nil, c.wrong(row)
 		}
@@ -221,7 +221,7 @@ func (c *conversion) convert(scanning *scan.Scan) (arrow.Array, error) {
 	return values, nil
 }
 
-func isText(dtype arrow.DataType) bool {
+func holdsStrings(dtype arrow.DataType) bool {
 	if encoded, ok := dtype.(*arrow.DictionaryType); ok {
 		dtype = encoded.ValueType
 	}
@@ -260,7 +260,7 @@ func (c *conversion) floats(mem memory.Allocator) (arrow.Array, error) {
 
 // gather returns the cells as strings, spelled for a cast.
 func (c *conversion) gather(mem memory.Allocator) (arrow.Array, error) {
-	id, asText := c.Type.ID(), isText(c.Type)
+	id, asText := c.Type.ID(), holdsStrings(c.Type)
 	asNumber := arrow.IsInteger(id) || arrow.IsFloating(id) || arrow.IsDecimal(id)
 	asDate := types.InfoOf(c.Type).Family == types.Instant
 	buffers := newBuffers(mem, len(c.cells), 4*len(c.cells)+4)
@@ -268,7 +268,7 @@ func (c *conversion) gather(mem memory.Allocator) (arrow.Array, error) {
 	r, s, offsets, nulls := c.r, c.s, view.As[int32](buffers[1].Bytes()), 0
 	checks := c.isInferred && c.verdict.form != formText
 	plain, asInt := c.plainOutline(), c.verdict.form == formInt && r.DateLayout == ""
-	offsets[0], s.joined = 0, s.joined[:0]
+	offsets[0], s.concatenated = 0, s.concatenated[:0]
 	for row, one := range c.cells {
 		value, isSure := s.bytes(one), !checks
 		if r.isNull(value) && (!asText || r.isNullText(one)) {
@@ -276,13 +276,13 @@ func (c *conversion) gather(mem memory.Allocator) (arrow.Array, error) {
 			nulls, isSure = nulls+1, isSure || id != arrow.NULL || !one.isQuoted
 		} else {
 			value = r.respelled(value, asNumber, asDate)
-			s.joined, isSure = append(s.joined, value...), isSure || plain.has(value) || asInt && startsPlainly(value)
+			s.concatenated, isSure = append(s.concatenated, value...), isSure || plain.has(value) || asInt && startsPlainly(value)
 		}
-		if offsets[row+1] = int32(len(s.joined)); !isSure && !c.suits(row) {
+		if offsets[row+1] = int32(len(s.concatenated)); !isSure && !c.suits(row) {
 			return nil, c.wrong(row)
 		}
 	}
-	buffers[2] = pool.NewPaddedBuffer(mem, len(s.joined))
-	copy(buffers[2].Bytes(), s.joined)
+	buffers[2] = pool.NewPaddedBuffer(mem, len(s.concatenated))
+	copy(buffers[2].Bytes(), s.concatenated)
 	return data.NewArray(arrow.BinaryTypes.String, len(c.cells), nulls, buffers), nil
 }

@@ -119,7 +119,7 @@ func appendShape(shape, value []byte) []byte {
 		c, size := rune(value[0]), 1
 		if c >= utf8.RuneSelf {
 			c, size = utf8.DecodeRune(value)
-			c = standInFor(c)
+			c = asciiFor(c)
 		}
 		switch {
 		case c >= '0' && c <= '9':
@@ -138,8 +138,8 @@ func appendShape(shape, value []byte) []byte {
 	return shape
 }
 
-// standInFor returns an ASCII character of the same sort.
-func standInFor(c rune) rune {
+// asciiFor returns an ASCII character of the same sort.
+func asciiFor(c rune) rune {
 	switch {
 	case unicode.IsLetter(c):
 		return 'a'

@@ -12,14 +12,14 @@ import (
 	"github.com/volley/volley/internal/types"
 )
 
-// traits are all that a column's type depends on. Joining them is commutative, so the order of rows cannot matter.
+// traits are all that a column's type depends on. Merging them is commutative, so the order of rows cannot matter.
 type traits struct {
 	kinds kind
 	width
 }
 
-func (t traits) join(other traits) traits {
-	return traits{t.kinds | other.kinds, t.width.join(other.width)}
+func (t traits) merge(other traits) traits {
+	return traits{t.kinds | other.kinds, t.width.merge(other.width)}
 }
 
 // A verdict is what a column's traits make it.
@@ -180,9 +180,9 @@ type Evidence struct {
 	suspicion
 }
 
-// Add joins the evidence of other rows. The order decides only which cells a message shows.
+// Add merges the evidence of other rows. The order decides only which cells a message shows.
 func (e *Evidence) Add(other Evidence) {
-	e.traits = e.join(other.traits)
+	e.traits = e.merge(other.traits)
 	e.add(&other.suspicion)
 }
 
@@ -207,7 +207,7 @@ func (e *Evidence) examine(s *splitter, r *cellReader, cells []cell) {
 			known = ^kind(0)
 		}
 		t := r.traitsOf(s, row, c, known)
-		if e.traits = e.join(t); t.kinds&valueKinds != 0 {
+		if e.traits = e.merge(t); t.kinds&valueKinds != 0 {
 			e.count(r, s.bytes(c), t.kinds&valueKinds, int(c.start))
 		}
 	}

@@ -90,10 +90,10 @@ func TestTypesDependOnNeitherOrderNorSample(test *testing.T) {
 
 		s.Shuffle(len(rows), func(i, j int) { rows[i], rows[j] = rows[j], rows[i] })
 		cut := s.IntN(len(rows))
-		first, joined := t.evidence(rows[:cut]), t.evidence(rows[cut:])
-		joined.Add(first)
-		if got, err := t.read(rows, joined); got != want || err != nil || (joined.Doubt("x") == nil) != (whole.Doubt("x") == nil) {
-			t.Fatalf("%q with %+v gives %s and %v; but cut at %d, %s, %v and %v", rows, t.options, want, whole.Doubt("x"), cut, got, err, joined.Doubt("x"))
+		first, merged := t.evidence(rows[:cut]), t.evidence(rows[cut:])
+		merged.Add(first)
+		if got, err := t.read(rows, merged); got != want || err != nil || (merged.Doubt("x") == nil) != (whole.Doubt("x") == nil) {
+			t.Fatalf("%q with %+v gives %s and %v; but cut at %d, %s, %v and %v", rows, t.options, want, whole.Doubt("x"), cut, got, err, merged.Doubt("x"))
 		}
 		switch got, err := t.read(rows, first); {
 		case errors.As(err, new(*csvfile.TypeError)) && strings.Contains(err.Error(), "--type x="):

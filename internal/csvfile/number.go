@@ -22,7 +22,7 @@ const (
 // A width is the digits that a decimal needs, before and after its point.
 type width struct{ whole, places int }
 
-func (w width) join(other width) width {
+func (w width) merge(other width) width {
 	return width{max(w.whole, other.whole), max(w.places, other.places)}
 }
 

@@ -34,9 +34,9 @@ func (w *Work) download(a *Array, mem memory.Allocator) *array.Data {
 		buffers = append(buffers, w.readBuffer(a.Values(), a.rows*ValueWidth(a.dtype), mem))
 	case !IsText(a.dtype):
 	case ValueWidth(a.dtype) == 4:
-		buffers = append(buffers, readText[int32](w, a, mem)...)
+		buffers = append(buffers, readStrings[int32](w, a, mem)...)
 	default:
-		buffers = append(buffers, readText[int64](w, a, mem)...)
+		buffers = append(buffers, readStrings[int64](w, a, mem)...)
 	}
 	for _, buffer := range buffers[1:] {
 		defer buffer.Release()
@@ -69,8 +69,8 @@ func (w *Work) readBuffer(src Ptr, size int, mem memory.Allocator) *memory.Buffe
 	return buffer
 }
 
-// readText returns the offsets, from zero, and only the text of the array's own rows.
-func readText[O kernels.Offset](w *Work, a *Array, mem memory.Allocator) []*memory.Buffer {
+// readStrings returns the offsets, from zero, and only the bytes of the array's own rows.
+func readStrings[O kernels.Offset](w *Work, a *Array, mem memory.Allocator) []*memory.Buffer {
 	buffer := w.readBuffer(a.Values(), (a.rows+1)*ValueWidth(a.dtype), mem)
 	offsets := view.As[O](buffer.Bytes())
 	if w.err != nil {

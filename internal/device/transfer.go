@@ -37,7 +37,7 @@ func (w *Work) inSlabs(size int, step func(b *slab, start, end int) error) {
 	w.err = cmp.Or(errs...)
 }
 
-// Write returns new device memory that holds the parts, joined. They are not
+// Write returns new device memory that holds the parts, concatenated. They are not
 // needed afterwards. The copy runs on the device's upload stream, beside any kernels.
 func (w *Work) Write(parts ...[]byte) Ptr {
 	if w.err != nil {

@@ -15,7 +15,7 @@ import (
 	"github.com/volley/volley/kernels"
 )
 
-// Upload joins a host column's chunks in one device array.
+// Upload concatenates a host column's chunks in one device array.
 func (w *Work) Upload(col *data.Host) (*Array, error) {
 	if w.Fail(CheckType(col.Type)); w.err != nil {
 		return nil, w.err
@@ -36,25 +36,25 @@ func (w *Work) Upload(col *data.Host) (*Array, error) {
 		parts.Dictionary = w.uploadDictionary(dictionary.ValueType, col.Dictionary)
 		fallthrough
 	case col.Layout == data.LayoutFixed:
-		pieces := make([][]byte, len(col.Chunks))
+		chunkBytes := make([][]byte, len(col.Chunks))
 		for i := range col.Chunks {
-			pieces[i] = col.Chunks[i].Values
+			chunkBytes[i] = col.Chunks[i].Values
 		}
-		values = w.Write(pieces...)
+		values = w.Write(chunkBytes...)
 	case col.Layout == data.LayoutBits:
-		values = w.Write(joinBits(col, func(ch *data.Chunk) data.Bitmap { return ch.Bits }))
+		values = w.Write(concatenateBits(col, func(ch *data.Chunk) data.Bitmap { return ch.Bits }))
 	case !IsText(col.Type):
 		parts.Children = w.uploadChildren(col)
 	case ValueWidth(col.Type) == 4:
-		values, parts.Text = uploadText[int32](w, col)
+		values, parts.Text = uploadStrings[int32](w, col)
 	default:
-		values, parts.Text = uploadText[int64](w, col)
+		values, parts.Text = uploadStrings[int64](w, col)
 	}
 	nulls := 0
 	if col.Nullable {
-		joined := joinBits(col, func(ch *data.Chunk) data.Bitmap { return ch.Valid })
-		if nulls = col.Rows - bitutil.CountSetBits(joined, 0, col.Rows); nulls > 0 {
-			valid = w.Write(joined)
+		whole := concatenateBits(col, func(ch *data.Chunk) data.Bitmap { return ch.Valid })
+		if nulls = col.Rows - bitutil.CountSetBits(whole, 0, col.Rows); nulls > 0 {
+			valid = w.Write(whole)
 		}
 	}
 	a, err := w.NewArray(col.Type, col.Rows, values, valid, parts)
@@ -105,7 +105,7 @@ func (w *Work) uploadDictionary(dtype arrow.DataType, d arrow.ArrayData) *Array 
 
 // uploadUnified gives chunks that have different dictionaries a common one.
 func (w *Work) uploadUnified(col *data.Host) (*Array, error) {
-	var joined arrow.Array
+	var whole arrow.Array
 	var err error
 	w.Fail(data.Recovering(col.Type, func() {
 		chunks := make([]arrow.Array, len(col.Chunks))
@@ -120,7 +120,7 @@ func (w *Work) uploadUnified(col *data.Host) (*Array, error) {
 			err = errors.New("they differ, and would lose their order; a Take of every row gives one dictionary that keeps it")
 			return
 		}
-		joined, err = array.Concatenate(chunks, memory.DefaultAllocator)
+		whole, err = array.Concatenate(chunks, memory.DefaultAllocator)
 	}))
 	if err != nil {
 		w.Fail(fmt.Errorf("%w: joining the dictionaries of %s: %w", arrow.ErrInvalid, col.Type, err))
@@ -128,9 +128,9 @@ func (w *Work) uploadUnified(col *data.Host) (*Array, error) {
 	if w.err != nil {
 		return nil, w.err
 	}
-	defer joined.Release()
+	defer whole.Release()
 	var host data.Host
-	w.Fail(host.Open(joined))
+	w.Fail(host.Open(whole))
 	return w.Upload(&host)
 }
 
@@ -160,17 +160,17 @@ func (w *Work) uploadChildren(col *data.Host) (children []*Array) {
 	return children
 }
 
-// uploadText checks every offset, since kernels trust them.
-func uploadText[O kernels.Offset](w *Work, col *data.Host) (offsets, text Ptr) {
+// uploadStrings checks every offset, since kernels trust them.
+func uploadStrings[O kernels.Offset](w *Work, col *data.Host) (offsets, text Ptr) {
 	width := ValueWidth(col.Type)
-	joined, pieces := make([]O, 1, col.Rows+1), make([][]byte, len(col.Chunks))
+	whole, chunkBytes := make([]O, 1, col.Rows+1), make([][]byte, len(col.Chunks))
 	for i := range col.Chunks {
 		ch := &col.Chunks[i]
 		buffer, err := ch.Buffer(1, width, ch.Rows+1)
 		if w.Fail(err); err != nil {
 			return Ptr{}, Ptr{}
 		}
-		own, base := view.As[O](buffer), joined[len(joined)-1]
+		own, base := view.As[O](buffer), whole[len(whole)-1]
 		first, last := own[0], own[ch.Rows]
 		switch {
 		case first < 0 || !slices.IsSorted(own) || int64(last) > int64(len(ch.Whole(2))):
@@ -182,28 +182,28 @@ func uploadText[O kernels.Offset](w *Work, col *data.Host) (offsets, text Ptr) {
 			return Ptr{}, Ptr{}
 		}
 		for _, offset := range own[1:] {
-			joined = append(joined, offset-first+base)
+			whole = append(whole, offset-first+base)
 		}
-		pieces[i] = ch.Whole(2)[first:last]
+		chunkBytes[i] = ch.Whole(2)[first:last]
 	}
-	return w.Write(view.Bytes(joined)), w.Write(pieces...)
+	return w.Write(view.Bytes(whole)), w.Write(chunkBytes...)
 }
 
-// joinBits returns one of each chunk's bitmaps as one, from bit 0. An absent one is all set.
-func joinBits(col *data.Host, of func(*data.Chunk) data.Bitmap) []byte {
+// concatenateBits returns one of each chunk's bitmaps as one, from bit 0. An absent one is all set.
+func concatenateBits(col *data.Host, of func(*data.Chunk) data.Bitmap) []byte {
 	size := kernels.BitmapBytes(col.Rows)
 	if len(col.Chunks) == 1 {
 		if b := of(&col.Chunks[0]); b.Offset%8 == 0 && len(b.Bytes) > 0 {
 			return b.Bytes[b.Offset/8:][:size]
 		}
 	}
-	joined := make([]byte, size)
+	whole := make([]byte, size)
 	for i := range col.Chunks {
 		if ch, b := &col.Chunks[i], of(&col.Chunks[i]); len(b.Bytes) == 0 {
-			bitutil.SetBitsTo(joined, int64(ch.Start), int64(ch.Rows), true)
+			bitutil.SetBitsTo(whole, int64(ch.Start), int64(ch.Rows), true)
 		} else {
-			bitutil.CopyBitmap(b.Bytes, b.Offset, ch.Rows, joined, ch.Start)
+			bitutil.CopyBitmap(b.Bytes, b.Offset, ch.Rows, whole, ch.Start)
 		}
 	}
-	return joined
+	return whole
 }

@@ -204,8 +204,8 @@ func (w *Work) Launch(family, name string, grid Grid, arguments ...any) {
 }
 
 // Reduce launches a kernel whose first parameter takes a 16-byte partial result
-// from each block, joins those with another, and waits for the two words.
-func (w *Work) Reduce(family, name, join string, items int, arguments ...any) (low, high uint64) {
+// from each block, merges those with another, and waits for the two words.
+func (w *Work) Reduce(family, name, merge string, items int, arguments ...any) (low, high uint64) {
 	// A bound on each thread's share bounds a float sum's rounding error.
 	const mostPerThread, partialBytes = 1 << 12, 16
 	grid := ForEach(items)
@@ -219,7 +219,7 @@ func (w *Work) Reduce(family, name, join string, items int, arguments ...any) (l
 	w.Launch(family, name, grid, append([]any{partials}, arguments...)...)
 	if blocks > 1 {
 		total = partials.Plus(blocks * partialBytes)
-		w.Launch("bitmap", join, Grid{Wanted: 1}, total, partials, blocks)
+		w.Launch("bitmap", merge, Grid{Wanted: 1}, total, partials, blocks)
 	}
 	var result [partialBytes]byte
 	w.Read(result[:], total)

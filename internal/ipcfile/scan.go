@@ -200,17 +200,17 @@ func (r *reading) update(id int64) error {
 		}
 		parts = append(parts, values)
 	}
-	joined := parts[0]
-	if joined.Retain(); len(parts) > 1 {
-		joined.Release()
+	whole := parts[0]
+	if whole.Retain(); len(parts) > 1 {
+		whole.Release()
 		var err error
-		if joined, err = array.Concatenate(parts, r.scan.Mem); err != nil {
+		if whole, err = array.Concatenate(parts, r.scan.Mem); err != nil {
 			return err
 		}
 	}
 	old.Release()
 	releaseAll(d.pending)
-	d.pending, r.current[id] = nil, joined
+	d.pending, r.current[id] = nil, whole
 	return nil
 }
 
@@ -273,12 +273,12 @@ func (r *reading) decode(m *message, known dictionaries, emit func([]arrow.Array
 // emitSlices keeps the scan going, and so trimming its pages, until nearly all of a batch has been used.
 func emitSlices(columns []arrow.Array, rows, step int64, emit func([]arrow.Array, int) error) error {
 	for start := int64(0); start < rows; start += step {
-		end, pieces := min(start+step, rows), make([]arrow.Array, len(columns))
+		end, sliced := min(start+step, rows), make([]arrow.Array, len(columns))
 		for i, column := range columns {
-			pieces[i] = array.NewSlice(column, start, end)
+			sliced[i] = array.NewSlice(column, start, end)
 		}
-		err := emit(pieces, int(end-start))
-		if data.ReleaseAll(&pieces); err != nil {
+		err := emit(sliced, int(end-start))
+		if data.ReleaseAll(&sliced); err != nil {
 			return err
 		}
 	}

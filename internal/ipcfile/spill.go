@@ -20,7 +20,7 @@ type spill struct {
 	file   *scan.TempFile
 	mapped *memory.Buffer
 	used   int64
-	piece  []byte
+	block  []byte
 }
 
 // newSpill returns nil if the system cannot give one, and memory must do.
@@ -35,7 +35,7 @@ func newSpill(ctx context.Context, size int64) *spill {
 		return nil
 	}
 	mapping.Trim(ctx, mapped, residentBytes)
-	return &spill{ctx: ctx, file: file, mapped: mapped, piece: make([]byte, 256<<10)}
+	return &spill{ctx: ctx, file: file, mapped: mapped, block: make([]byte, 256<<10)}
 }
 
 // release leaves the file to the buffers that came from it.
@@ -62,15 +62,15 @@ func (s *spill) add(r io.Reader, size int64) (*memory.Buffer, error) {
 		return nil, scan.ErrTruncated
 	}
 	for done := int64(0); done < size; {
-		piece := s.piece[:min(size-done, int64(len(s.piece)))]
-		if _, err := io.ReadFull(r, piece); err != nil {
+		block := s.block[:min(size-done, int64(len(s.block)))]
+		if _, err := io.ReadFull(r, block); err != nil {
 			return nil, err
 		}
-		_, err := s.file.WriteAt(piece, start+done)
+		_, err := s.file.WriteAt(block, start+done)
 		if err = cmp.Or(s.ctx.Err(), err); err != nil {
 			return nil, spillError{fmt.Errorf("decompressing a batch into the temporary folder: %w", err)}
 		}
-		done += int64(len(piece))
+		done += int64(len(block))
 	}
 	if err := expectEnd(r); err != nil {
 		return nil, err

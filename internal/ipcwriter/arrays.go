@@ -123,7 +123,7 @@ func (e *editor) compactView(d arrow.ArrayData, dtype arrow.DataType) (arrow.Arr
 	storage := data.StorageOf(dtype)
 	switch storage.ID() {
 	case arrow.STRING_VIEW, arrow.BINARY_VIEW:
-		return e.compactTexts(e.arrayOf(e.newData(storage, d, nil)), dtype), nil
+		return e.compactStrings(e.arrayOf(e.newData(storage, d, nil)), dtype), nil
 	case arrow.LIST_VIEW:
 		return compactLists[int32](e, d, dtype)
 	case arrow.LARGE_LIST_VIEW:
@@ -132,15 +132,15 @@ func (e *editor) compactView(d arrow.ArrayData, dtype arrow.DataType) (arrow.Arr
 	return nil, nil
 }
 
-// compactTexts returns nil if a copy would be no smaller.
-func (e *editor) compactTexts(texts arrow.Array, dtype arrow.DataType) arrow.ArrayData {
+// compactStrings returns nil if a copy would be no smaller.
+func (e *editor) compactStrings(views arrow.Array, dtype arrow.DataType) arrow.ArrayData {
 	var spare int64
-	for _, buffer := range texts.Data().Buffers()[2:] {
+	for _, buffer := range views.Data().Buffers()[2:] {
 		spare += int64(buffer.Len())
 	}
-	for row := 0; row < texts.Len() && spare > 0; row++ {
-		if texts.IsValid(row) && !texts.(array.ViewLike).ValueHeader(row).IsInline() {
-			spare -= int64(len(rowkey.Stored(texts, row)))
+	for row := 0; row < views.Len() && spare > 0; row++ {
+		if views.IsValid(row) && !views.(array.ViewLike).ValueHeader(row).IsInline() {
+			spare -= int64(len(rowkey.Stored(views, row)))
 		}
 	}
 	if spare <= 0 {
@@ -148,9 +148,9 @@ func (e *editor) compactTexts(texts arrow.Array, dtype arrow.DataType) arrow.Arr
 	}
 	b := array.NewBinaryViewBuilder(memory.DefaultAllocator)
 	b.SetBlockSize(1 << 20)
-	for row := range texts.Len() {
-		if texts.IsValid(row) {
-			b.Append(rowkey.Stored(texts, row))
+	for row := range views.Len() {
+		if views.IsValid(row) {
+			b.Append(rowkey.Stored(views, row))
 		} else {
 			b.AppendNull()
 		}

@@ -137,11 +137,11 @@ func (m *merger) settle(e *editor) error {
 	if m.codes = nil; len(m.parts) > 1 {
 		parts := arrow.NewChunked(values.DataType(), m.parts)
 		defer parts.Release()
-		joined, err := volley.Take(e.ctx, parts, integers(order))
+		ordered, err := volley.Take(e.ctx, parts, integers(order))
 		if err != nil {
 			return err
 		}
-		e.held, values = append(e.held, joined), joined.Chunk(0)
+		e.held, values = append(e.held, ordered), ordered.Chunk(0)
 	}
 	compact, err := e.compact(values.Data())
 	if err != nil {

@@ -51,7 +51,7 @@ func Open(ctx context.Context, contents io.ReaderAt, size int64, int96Unit arrow
 	fields := make([]arrow.Field, len(f.columns))
 	for i, column := range f.columns {
 		if err := f.findInt96Units(ctx, column, int96Unit); err != nil {
-			return nil, column.blame(err)
+			return nil, column.wrap(err)
 		}
 		fields[i] = column.settleType()
 	}
@@ -82,8 +82,8 @@ func (f *File) Scan(s *scan.Scan) error {
 	return entrance.makeWay(s.Ctx)
 }
 
-// blame names a column in an error.
-func (n *node) blame(err error) error {
+// wrap names a column in an error.
+func (n *node) wrap(err error) error {
 	switch {
 	case err == nil:
 		return nil

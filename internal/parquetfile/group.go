@@ -103,7 +103,7 @@ func (g *rowGroup) eachChunk(columns []*node, work func(*chunkReader) error) err
 	for i, chunks := range g.chunks {
 		for _, c := range chunks {
 			if err := scan.Decoding(func() error { return work(c) }); err != nil {
-				return columns[i].blame(err)
+				return columns[i].wrap(err)
 			}
 		}
 	}
@@ -120,7 +120,7 @@ func (g *rowGroup) read(columns []*node, place *ticket, emit func([]arrow.Array,
 		for _, n := range column.leaves() {
 			c, err := g.openChunk(n)
 			if err != nil {
-				return column.blame(err)
+				return column.wrap(err)
 			}
 			g.chunks[i] = append(g.chunks[i], c)
 		}
@@ -198,11 +198,11 @@ func (g *rowGroup) emitBatch(columns []*node, rows int, emit func([]arrow.Array,
 	for _, column := range columns {
 		made, _, err := g.assemble(column, rows)
 		if err != nil {
-			return column.blame(err)
+			return column.wrap(err)
 		}
 		arrays = append(arrays, array.MakeFromData(made))
 		if made.Release(); arrays[len(arrays)-1].Len() != rows {
-			return column.blame(errDamagedLevels)
+			return column.wrap(errDamagedLevels)
 		}
 	}
 	return emit(arrays, rows)

@@ -95,7 +95,7 @@ func columnsOf(s *schema.Schema) ([]*node, error) {
 	for i := range columns {
 		var err error
 		if columns[i], err = w.field(s.Root().Field(i), file.LevelInfo{}); err != nil {
-			return nil, newNode(s.Root().Field(i), file.LevelInfo{}).blame(err)
+			return nil, newNode(s.Root().Field(i), file.LevelInfo{}).wrap(err)
 		}
 	}
 	return columns, nil

@@ -48,7 +48,7 @@ func provenBounds(footer *metadata.FileMetaData, group, leaf int, dtype arrow.Da
 	}
 	if least != nil && most != nil && !isMiscounted(footer.WriterVersion(), column, least, most) {
 		b.Range = rangeOf(least, most, column, dtype)
-		b.MayBeEmpty = len(least) > 0 && column.PhysicalType() == parquet.Types.ByteArray && overlooksEmptyText(footer.WriterVersion())
+		b.MayBeEmpty = len(least) > 0 && column.PhysicalType() == parquet.Types.ByteArray && overlooksEmptyStrings(footer.WriterVersion())
 	}
 	return b
 }
@@ -83,9 +83,9 @@ func isFloat(column *schema.Column) bool {
 	return column.PhysicalType() == parquet.Types.Float || column.PhysicalType() == parquet.Types.Double
 }
 
-// overlooksEmptyText reports arrow-go, which leaves an array whose texts are all empty out of
+// overlooksEmptyStrings reports arrow-go, which leaves an array whose strings are all empty out of
 // the bounds. Volley's own writer, which names itself as the build, does not.
-func overlooksEmptyText(writer *metadata.AppVersion) bool {
+func overlooksEmptyStrings(writer *metadata.AppVersion) bool {
 	return writer.App == "parquet-go" && writer.Build != "volley"
 }
 

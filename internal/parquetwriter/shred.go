@@ -29,17 +29,17 @@ func slotsOf(start, end int) slots {
 	return slots{definition: make([]int16, end-start), repetition: make([]int16, end-start), rows: data.Sequence(start, end-start)}
 }
 
-// A piece is what some rows have in one leaf.
-type piece struct {
+// A leafRows is what some rows have in one leaf.
+type leafRows struct {
 	column int
 	slots
 	values     arrow.Array
 	dictionary arrow.Array // the values of its field's, if it has one
 }
 
-// A shredder takes some rows apart into a piece for each leaf, in order.
+// A shredder takes some rows apart into those of each leaf, in order.
 type shredder struct {
-	pieces      []piece
+	leaves      []leafRows
 	column      int
 	bytes, most int64
 }
@@ -61,7 +61,7 @@ func (sh *shredder) shred(n *node, a arrow.Array, s slots) (err error) {
 	}
 	switch {
 	case n.leaf != nil:
-		sh.pieces = append(sh.pieces, piece{sh.column, s, a, dictionary})
+		sh.leaves = append(sh.leaves, leafRows{sh.column, s, a, dictionary})
 		return sh.spend(slotBytes*int64(len(s.definition)) + sizeOf(a, s.rows))
 	case n.isList:
 		lists := a.(array.ListLike)

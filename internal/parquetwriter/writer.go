@@ -137,7 +137,7 @@ func (w *Writer) shred(batch arrow.RecordBatch, start, end int) (*shredder, erro
 
 func (w *Writer) writeStep(sh *shredder, rows int) (err error) {
 	for i := 0; i < len(w.leaves) && w.group != nil; i++ {
-		if !w.leaves[i].admits(w.chunk(i), sh.pieces[i].dictionary) {
+		if !w.leaves[i].admits(w.chunk(i), sh.leaves[i].dictionary) {
 			if err := w.endGroup(); err != nil {
 				return err
 			}
@@ -149,8 +149,8 @@ func (w *Writer) writeStep(sh *shredder, rows int) (err error) {
 		}
 	}
 	var largest int64
-	for i, p := range sh.pieces {
-		if err := w.leaves[i].writePiece(w.chunk(i), p, allEntries/len(w.leaves)); err != nil {
+	for i, p := range sh.leaves {
+		if err := w.leaves[i].writeRows(w.chunk(i), p, allEntries/len(w.leaves)); err != nil {
 			return w.inColumn(p.column, err)
 		}
 		largest = max(largest, w.chunk(i).TotalCompressedBytes())
@@ -218,7 +218,7 @@ func (l *leaf) admits(chunk file.ColumnChunkWriter, dictionary arrow.Array) bool
 	return !l.dictionary.Ordered && chunk.CurrentEncoder().(dictionaryEncoder).NumEntries()+dictionary.Len() <= 1<<bits
 }
 
-func (l *leaf) writePiece(chunk file.ColumnChunkWriter, p piece, mostEntries int) error {
+func (l *leaf) writeRows(chunk file.ColumnChunkWriter, p leafRows, mostEntries int) error {
 	if l.dictionary != nil {
 		if l.latest == nil {
 			if err := l.listDictionary(chunk, p.dictionary); err != nil {

@@ -24,7 +24,7 @@ func Validate(d *array.Data) error {
 	dtype, buffers, dictionary := d.DataType(), d.Buffers(), d.Dictionary()
 	if t, ok := dtype.(*arrow.DictionaryType); ok { // whose values have been checked by themselves
 		dtype, dictionary = &arrow.DictionaryType{IndexType: t.IndexType, ValueType: arrow.Null}, array.NewNull(dictionary.Len()).Data()
-	} else if dtype.ID() == arrow.STRING && isText[int32](d) || dtype.ID() == arrow.LARGE_STRING && isText[int64](d) {
+	} else if dtype.ID() == arrow.STRING && isUTF8[int32](d) || dtype.ID() == arrow.LARGE_STRING && isUTF8[int64](d) {
 		dtype, buffers = arrow.FixedWidthTypes.Boolean, buffers[:2] // which leaves the null count to check
 	}
 	if err := array.ValidateFull(array.MakeFromData(borrowed(d, dtype, buffers, dictionary))); err != nil {
@@ -53,8 +53,8 @@ func borrowed(d arrow.ArrayData, dtype arrow.DataType, buffers []*memory.Buffer,
 	return copied
 }
 
-// isText reports offsets in order, each at the start of a character of valid UTF-8.
-func isText[O kernels.Offset](d *array.Data) bool {
+// isUTF8 reports offsets in order, each at the start of a character of valid UTF-8.
+func isUTF8[O kernels.Offset](d *array.Data) bool {
 	if d.Offset() != 0 || d.Buffers()[1] == nil || d.Buffers()[2] == nil {
 		return false
 	}

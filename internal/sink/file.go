@@ -36,9 +36,9 @@ func WriteFile(ctx context.Context, path string, write func(w io.Writer, isDraft
 		mode = old.Mode().Perm()
 	}
 	file, err := os.OpenFile(filepath.Join(filepath.Dir(path), ".volley-"+rand.Text()), os.O_RDWR|os.O_CREATE|os.O_EXCL, mode)
-	if fault, ok := errors.AsType[*fs.PathError](err); ok {
-		fault.Path = path
-		return fault
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		failure.Path = path
+		return failure
 	}
 	defer func() {
 		_ = file.Close()

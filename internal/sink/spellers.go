@@ -173,7 +173,7 @@ func isWhole(float []byte) bool {
 type window struct {
 	*spelling
 	values     arrow.Array
-	texts      *array.LargeString
+	spelled    *array.LargeString
 	offsets    []int64
 	bytes      []byte
 	start, end int
@@ -181,8 +181,8 @@ type window struct {
 }
 
 func (w *window) release() {
-	if w.texts != nil {
-		w.texts.Release()
+	if w.spelled != nil {
+		w.spelled.Release()
 	}
 }
 
@@ -207,7 +207,7 @@ func (w *window) moveTo(row int) error {
 		return err
 	}
 	w.release()
-	w.texts, w.start, w.end = cast.(*array.LargeString), row, end
-	w.offsets, w.bytes = w.texts.ValueOffsets(), w.texts.ValueBytes()
+	w.spelled, w.start, w.end = cast.(*array.LargeString), row, end
+	w.offsets, w.bytes = w.spelled.ValueOffsets(), w.spelled.ValueBytes()
 	return nil
 }

@@ -93,14 +93,14 @@ func (imp *importer) array(dtype arrow.DataType, in *C.struct_ArrowArray) *devic
 		buffers.Values = imp.wrap(dictionary.IndexType, offset+rows, device.Pointers{Values: addresses[1]})
 		if parts.Dictionary = imp.array(dictionary.ValueType, in.dictionary); imp.work.Err() == nil {
 			indices := imp.keep(imp.device.Compose(dictionary.IndexType, offset, rows, buffers, device.Parts{}), nil)
-			if least, most := imp.extreme(volley.Min, indices, 0), imp.extreme(volley.Max, indices, -1); least < 0 || most >= parts.Dictionary.Len() {
+			if least, most := imp.reduce(volley.Min, indices, 0), imp.reduce(volley.Max, indices, -1); least < 0 || most >= parts.Dictionary.Len() {
 				imp.work.Fail(invalid("the indices of a dictionary of %d values go from %d to %d", parts.Dictionary.Len(), least, most))
 			}
 		}
 	case device.IsText(dtype):
 		offsetType := types.OfKind[types.SignedKind(device.ValueWidth(dtype))]
 		buffers.Values = imp.wrap(offsetType, offset+rows+1, device.Pointers{Values: addresses[1]})
-		buffers.Text = imp.wrap(arrow.PrimitiveTypes.Uint8, imp.endOfText(buffers.Values, offset), device.Pointers{Values: addresses[2]})
+		buffers.Text = imp.wrap(arrow.PrimitiveTypes.Uint8, imp.endOfStrings(buffers.Values, offset), device.Pointers{Values: addresses[2]})
 	case device.IsFlat(dtype):
 		buffers.Values = imp.wrap(dtype, offset+rows, device.Pointers{Values: addresses[1]})
 	}
@@ -115,8 +115,8 @@ func (imp *importer) array(dtype arrow.DataType, in *C.struct_ArrowArray) *devic
 	return imp.keep(imp.device.Compose(dtype, offset, rows, buffers, parts), nil)
 }
 
-// endOfText returns the last of some offsets, once it has checked them from the first on.
-func (imp *importer) endOfText(offsets *device.Array, first int) int {
+// endOfStrings returns the last of some offsets, once it has checked them from the first on.
+func (imp *importer) endOfStrings(offsets *device.Array, first int) int {
 	if imp.work.Err() != nil {
 		return 0
 	}
@@ -128,14 +128,14 @@ func (imp *importer) endOfText(offsets *device.Array, first int) int {
 	}
 	defer backwards.Release()
 	own := imp.keep(offsets.Slice(first, last+1))
-	if imp.extreme(volley.Sum, (*device.Array)(backwards.(*gpu.Array)), 0) > 0 || imp.extreme(volley.Min, own, 0) < 0 {
+	if imp.reduce(volley.Sum, (*device.Array)(backwards.(*gpu.Array)), 0) > 0 || imp.reduce(volley.Min, own, 0) < 0 {
 		imp.work.Fail(invalid("the offsets of a text array are negative or out of order"))
 	}
-	return imp.extreme(volley.Max, own, 0)
+	return imp.reduce(volley.Max, own, 0)
 }
 
-// extreme returns an aggregate as an int, or ifNone if there is no valid row.
-func (imp *importer) extreme(aggregate func(context.Context, volley.Column) (scalar.Scalar, error), of *device.Array, ifNone int) int {
+// reduce returns an aggregate as an int, or ifNone if there is no valid row.
+func (imp *importer) reduce(aggregate func(context.Context, volley.Column) (scalar.Scalar, error), of *device.Array, ifNone int) int {
 	result, err := aggregate(imp.ctx, (*gpu.Array)(of))
 	if err == nil && result.IsValid() {
 		if result, err = result.CastTo(arrow.PrimitiveTypes.Int64); err == nil {

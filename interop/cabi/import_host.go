@@ -109,13 +109,13 @@ func (l *loan) hostBuffers(storage arrow.DataType, in *C.struct_ArrowArray) (buf
 		}
 		buffers = append(buffers, wrap(address, count, width))
 	}
-	if layout.VariadicSpec != nil { // the last buffer has the sizes of the texts before it
-		texts, sizes := addresses[len(specs):len(addresses)-1], (*int64)(addresses[len(addresses)-1])
-		if len(texts) > 0 && sizes == nil {
+	if layout.VariadicSpec != nil { // the last buffer has the sizes of the data buffers before it
+		variadic, sizes := addresses[len(specs):len(addresses)-1], (*int64)(addresses[len(addresses)-1])
+		if len(variadic) > 0 && sizes == nil {
 			return buffers, false
 		}
-		for i, size := range unsafe.Slice(sizes, len(texts)) {
-			buffers = append(buffers, wrap(texts[i], size, 1))
+		for i, size := range unsafe.Slice(sizes, len(variadic)) {
+			buffers = append(buffers, wrap(variadic[i], size, 1))
 		}
 	}
 	return buffers, ok
