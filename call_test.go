@@ -28,7 +28,7 @@ func TestCallRefusesBadArguments(t *testing.T) {
 		name, mention string
 		operands      []any
 	}{
-		{"multipy", "multiply", []any{col, col}},
+		{"multiplied", "multiply", []any{col, col}},
 		{"filter", "Filter and Take", []any{batch, col}},
 		{"sum", "Filter and Take", []any{array.NewTableFromRecords(batch.Schema(), nil)}},
 		{"sum", "sum", []any{1}},

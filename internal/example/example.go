@@ -29,7 +29,7 @@ func Parse(text string) (any, error) {
 		if err != nil {
 			return nil, err
 		}
-		col, _, err := array.FromJSON(memory.NewGoAllocator(), dtype, strings.NewReader(parts[2]), array.WithUseNumber())
+		col, _, err := array.FromJSON(memory.NewGoAllocator(), dtype, strings.NewReader(parts[2]))
 		return col, err
 	}
 	if v, err := strconv.ParseInt(text, 10, 64); err == nil {
