@@ -99,9 +99,9 @@ func TestEveryWayOfCallingAgrees(t *testing.T) {
 		onEachBackend(t, func(s *suite) {
 			s.use(hostileAllocator{memory.DefaultAllocator})
 			share, answered := 1, 0 // the default backend gets every call, and the others one in so many
-			if chosen, _ := dispatch.Backend("").Resolve(); testing.Short() || s.device != nil {
+			if chosen, _ := dispatch.Backend("").Resolve(); testing.Short() {
 				share += len(calls) / 10
-			} else if s.backend != chosen {
+			} else if s.backend != chosen || s.device != nil {
 				share += len(calls) / 50
 			}
 			for i := s.IntN(share); i < len(calls); i += share {
@@ -232,13 +232,19 @@ func (t *trial) call(arguments []any) outcome {
 
 func (t *trial) agrees(way string, got outcome) {
 	t.Helper()
-	onlyNumbers := !slices.ContainsFunc(t.operands, func(m model) bool { return !slices.Contains(booleanAndNumber, m.dtype) })
-	if t.device != nil && errors.Is(got.err, arrow.ErrNotImplemented) && (t.f.GPU == function.CPUOnly || !onlyNumbers || len(t.settings) > 0) {
+	if t.device != nil && errors.Is(got.err, arrow.ErrNotImplemented) && !t.suitsAGPU() {
 		return
 	}
 	if difference := got.differenceFrom(t.want, t.tolerance()); difference != "" {
 		t.Errorf("%s with %s: %s", t, way, difference)
 	}
+}
+
+// suitsAGPU reports a call that a GPU must not refuse. True division of integers there needs a cast first.
+func (t *trial) suitsAGPU() bool {
+	return t.f.GPU != function.CPUOnly && len(t.settings) == 0 && !slices.ContainsFunc(t.operands, func(m model) bool {
+		return !slices.Contains(booleanAndNumber, m.dtype) || t.f.Name == "true_divide" && arrow.IsInteger(m.dtype.ID())
+	})
 }
 
 // tolerance allows for the order in which an aggregate adds floats.
