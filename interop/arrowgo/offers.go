@@ -19,8 +19,8 @@ type exception struct {
 	serve server
 	// covers narrows the operands for which the answers are the same, from isPlain.
 	covers typeTest
-	// declines reports operands that Volley would accept, but arrow-go refuses.
-	declines func(ctx context.Context, operands []any) bool
+	// declines reports a last operand that Volley would accept, but arrow-go refuses.
+	declines func(ctx context.Context, last any) bool
 	faults   faults
 	// isAddition marks a function that is offered only while arrow-go lacks it.
 	isAddition bool

@@ -22,6 +22,9 @@ type rowwise struct {
 	exception
 }
 
+// resolving is shared by the rules for result types, which only read it.
+var resolving = &exec.KernelCtx{Ctx: context.Background()}
+
 // serve lets the original choose the operands' common type, since Volley's
 // own rules are more exact than arrow-go's.
 func (r rowwise) serve(ctx context.Context, options compute.FunctionOptions, args []compute.Datum) (compute.Datum, error) {
@@ -37,11 +40,11 @@ func (r rowwise) serve(ctx context.Context, options compute.FunctionOptions, arg
 	if err != nil || !r.coversAll(types) || slices.ContainsFunc(args, isChunked) && !joinsSpans(kernel.(*exec.ScalarKernel)) {
 		return nil, errPassOn
 	}
-	promised, err := kernel.GetSig().OutType.Resolve(&exec.KernelCtx{Ctx: ctx}, types)
+	promised, err := kernel.GetSig().OutType.Resolve(resolving, types)
 	if err != nil { // where Volley would keep fewer of a decimal's digits, arrow-go refuses
 		return nil, errPassOn
 	}
-	operands := make([]any, 0, len(args))
+	operands := make([]any, 0, 4) // as many as stay on the stack
 	defer func() { releaseColumns(operands) }()
 	for i, arg := range args {
 		if arg, err = convert(ctx, arg, types[i]); err != nil {
@@ -51,7 +54,7 @@ func (r rowwise) serve(ctx context.Context, options compute.FunctionOptions, arg
 		}
 		operands = append(operands, operandOf(arg))
 	}
-	if r.declines != nil && r.declines(ctx, operands) {
+	if r.declines != nil && r.declines(ctx, operands[len(operands)-1]) {
 		return nil, errPassOn
 	}
 	result, err := datumOf(dispatch.Call(ctx, r.entry, operands...))
@@ -89,8 +92,8 @@ func serveAdded(entry *table.Function) server {
 }
 
 // hasZeroFloatDivisor reports what arrow-go's checked division refuses, and IEEE 754 allows.
-func hasZeroFloatDivisor(ctx context.Context, operands []any) bool {
-	switch divisor := operands[1].(type) {
+func hasZeroFloatDivisor(ctx context.Context, divisor any) bool {
+	switch divisor := divisor.(type) {
 	case *scalar.Float32:
 		return divisor.Value == 0
 	case *scalar.Float64:
