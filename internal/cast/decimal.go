@@ -59,8 +59,8 @@ func DecimalCast(from, to arrow.DataType) rowCast {
 	}
 }
 
-// castWords returns the fast path for a cast of a column to or from decimals, or nil.
-func castWords(col *exec.Column, to arrow.DataType) exec.FastPath {
+// castWords is the fast path of a cast to or from decimals. It returns false for any other.
+func castWords(c *exec.Context, dst []byte, col *exec.Column, start, end int, to arrow.DataType) bool {
 	scaleOrZero := func(dtype arrow.DataType) (int, bool) {
 		if types.InfoOf(dtype).Family == types.Decimal {
 			return types.ScaleOf(dtype), true
@@ -70,18 +70,14 @@ func castWords(col *exec.Column, to arrow.DataType) exec.FastPath {
 	from, hasDigits := scaleOrZero(col.Type)
 	switch scale, takesDigits := scaleOrZero(to); {
 	case hasDigits && takesDigits:
-		return func(c *exec.Context, dst, _ []byte, start, end int) bool {
-			words, fit := c.Words(col, start, end, scale-from)
-			return fit && c.StoreWords(dst, words, start, to)
-		}
+		words, fit := c.Words(col, start, end, scale-from)
+		return fit && c.StoreWords(dst, words, start, to)
 	case hasDigits && to.ID() == arrow.FLOAT64 && from >= 0 && from <= types.WordDigits:
 		// Both sides of the division are exact, so it rounds only once.
-		return func(c *exec.Context, dst, _ []byte, start, end int) bool {
-			words, fit := c.Words(col, start, end, 0)
-			floats, power := c.Scratch(8*(end-start)), c.Repeated(types.Pack(float64(kernels.PowersOfTen[from])), 8)
-			return fit && exec.WordLoops.Cast[kernels.Float64][0].For(c.ISA)(floats, words, end-start) == end-start &&
-				isa.ByKind[kernels.Float64].Arithmetic[types.Divide].For(c.ISA)(dst[8*start:8*end], floats, power) == end-start
-		}
+		words, fit := c.Words(col, start, end, 0)
+		floats, power := c.Scratch(8*(end-start)), c.Repeated(types.Pack(float64(kernels.PowersOfTen[from])), 8)
+		return fit && exec.WordLoops.Cast[kernels.Float64][0].For(c.ISA)(floats, words, end-start) == end-start &&
+			isa.ByKind[kernels.Float64].Arithmetic[types.Divide].For(c.ISA)(dst[8*start:8*end], floats, power) == end-start
 	}
-	return nil
+	return false
 }

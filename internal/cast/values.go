@@ -90,37 +90,59 @@ func describe(dtype arrow.DataType, src []byte) string {
 
 // ByRows applies a rowCast. Errors name target, which a further step may lead to.
 func ByRows(to, target arrow.DataType, convert rowCast) Plan {
-	_, width := data.LayoutOf(to)
 	return Plan{to, func(c *exec.Context, col *exec.Column, options exec.CastOptions) (arrow.ArrayData, error) {
+		_, width := data.LayoutOf(to)
 		out, err := c.NewOutput(col.Rows, width, false)
 		if err != nil {
 			return nil, err
 		}
 		c.RowValidity(&out, col, options)
-		var fast exec.FastPath
-		if to == target {
-			fast = castWords(col, to)
-		}
 		err = c.EachMorsel(col.Rows, func(c *exec.Context, _, start, end int) error {
-			return c.ByFastPath(fast, out.Values, nil, start, end, func(first, last int) error {
-				rows, err := c.RowBytes(0, col, first, last)
-				values, width, convert, round := out.Values[first*width:], width, convert, options.AllowRounding
-				for i, src := range rows {
-					dst := values[i*width:][:width]
-					if src == nil {
-						clear(dst)
-					} else if why := convert(dst, src, round); why != types.Converts {
-						clear(dst)
-						if err := refuse(&out, col, first+i, src, why, target, options); err != nil {
-							return err
-						}
-					}
-				}
-				return err
-			})
+			return RowPlan{to, target, convert}.ConvertRows(c, out.Values, col, exec.BitRange(out.Valid, start, end), start, end, options)
 		})
 		return c.Assemble(&out, to, nil), err
 	}}
+}
+
+// A RowPlan is a cast to a fixed-width type that has no vector loop for all values.
+type RowPlan struct {
+	to, target arrow.DataType
+	convert    rowCast
+}
+
+// PlanDecimals plans a cast between decimals and any numbers, and reports whether this is one.
+func PlanDecimals(from, to arrow.DataType) (RowPlan, bool) {
+	if target := types.InfoOf(to).Family; target != types.Decimal && (target != types.Numeric || types.InfoOf(from).Family != types.Decimal) {
+		return RowPlan{}, false
+	}
+	convert := DecimalCast(from, to)
+	return RowPlan{to, to, convert}, convert != nil
+}
+
+// ConvertRows converts rows [start, end), at most a morsel, to the same rows of all.
+// live has those that may fail, or is nil if all may. NullOnError clears its bits.
+func (p RowPlan) ConvertRows(c *exec.Context, all []byte, col *exec.Column, live []byte, start, end int, options exec.CastOptions) error {
+	_, width := data.LayoutOf(p.to)
+	fast := func(c *exec.Context, dst, _ []byte, start, end int) bool {
+		return castWords(c, dst, col, start, end, p.target)
+	}
+	return c.ByFastPath(fast, all, nil, start, end, func(first, last int) error {
+		rows, err := c.RowBytes(0, col, first, last)
+		exec.KeepRows(rows, exec.Bitmap{Bytes: exec.BitRange(live, first-start, last-start)})
+		values, width, convert, round := all[first*width:], width, p.convert, options.AllowRounding
+		for i, src := range rows {
+			dst := values[i*width:][:width]
+			if src == nil {
+				clear(dst)
+			} else if why := convert(dst, src, round); why != types.Converts {
+				clear(dst)
+				if err := refuse(&exec.Output{Valid: live}, col, first+i-start, src, why, p.target, options); err != nil {
+					return types.MoveError(err, func(row int) int { return start + row })
+				}
+			}
+		}
+		return err
+	})
 }
 
 // storeInteger writes v as an integer kind, if it fits.

@@ -7,6 +7,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/scalar"
 
 	"github.com/volley/volley/gpu"
+	"github.com/volley/volley/internal/cast"
 	"github.com/volley/volley/internal/data"
 	"github.com/volley/volley/internal/device"
 	"github.com/volley/volley/internal/exec"
@@ -62,7 +63,7 @@ func showsNulls(b *function.Bound) bool {
 }
 
 func castsNumbers(b *function.Bound) bool {
-	return b.Kernel != nil || isElementCast(b.Args[0].Type, b.Result)
+	return b.Kernel != nil && cast.IsNumberCast(b.Args[0].Type, b.Result) || isElementCast(b.Args[0].Type, b.Result)
 }
 
 // HasOperator reports whether a function's GPU names an operator of its kind.

@@ -77,11 +77,17 @@ func bind(_ *exec.Context, b *function.Bound) error {
 		return fmt.Errorf("%w: the first operand must be a column", arrow.ErrType)
 	}
 	b.Result, b.CanFail = to, !options.NullOnError
-	onlyDecodes := x.Family == types.Boolean && to.ID() == arrow.BOOL // which no conversion does
-	if b.IsIdentity = x.Given.ID() == to.ID() && arrow.TypeEqual(x.Given, to); !b.IsIdentity && !onlyDecodes && cast.IsNumberCast(x.Type, to) && (x.Type == x.Given || types.IsPlainDictionary(x.Given)) {
-		x.Conversion = exec.ConversionTo(x.Info, to, options)
-		b.Kernel, b.AddsNulls, b.CanFail = castNumbers, options.NullOnError, b.CanFail && x.Conversion.CanFail()
-		return nil
+	onlyDecodes := !x.HasKind() && x.Type.ID() == to.ID() && arrow.TypeEqual(x.Type, to) // which no conversion does
+	if b.IsIdentity = x.Given.ID() == to.ID() && arrow.TypeEqual(x.Given, to); !b.IsIdentity && !onlyDecodes && (x.Type == x.Given || types.IsPlainDictionary(x.Given)) {
+		if cast.IsNumberCast(x.Type, to) {
+			x.Conversion = exec.ConversionTo(x.Info, to, options)
+			b.Kernel, b.AddsNulls, b.CanFail = castNumbers, options.NullOnError, b.CanFail && x.Conversion.CanFail()
+			return nil
+		}
+		if plan, ok := cast.PlanDecimals(x.Type, to); ok {
+			b.Kernel, b.AddsNulls, b.RowBytes = castDecimals(plan, options), options.NullOnError, exec.SlowRowBytes
+			return nil
+		}
 	}
 	function.Keep(x)
 	if b.Whole, x.Conversion.CastOptions = castWhole, options; !b.IsIdentity {
@@ -95,6 +101,15 @@ func castNumbers(c *exec.Context, b *function.Bound, r function.Rows) error {
 		r.Live = r.Valid
 	}
 	return c.ConvertRows(&b.Args[0].Conversion, r.Values, b.Args[0].Col, r.Live, r.Start, r.End)
+}
+
+func castDecimals(plan cast.RowPlan, options exec.CastOptions) function.Kernel {
+	return func(c *exec.Context, b *function.Bound, r function.Rows) error {
+		if b.AddsNulls {
+			r.Live = r.Valid
+		}
+		return plan.ConvertRows(c, r.Values, b.Args[0].Col, r.Live, r.Start, r.End, options)
+	}
 }
 
 // castWhole plans afresh, since a plan keeps what it has made in one call.
