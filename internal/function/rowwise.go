@@ -65,8 +65,11 @@ func (b *Bound) Run(c *exec.Context) (data.Column, error) {
 func (b *Bound) convertColumns(c *exec.Context) (err error) {
 	for i := 0; i < len(b.Args) && err == nil; i++ {
 		if col := b.Args[i].Col; col != nil {
-			if b.Rows = col.Rows; b.converts {
-				err = cast.Operand(c, &b.Args[i])
+			if b.Rows = col.Rows; !b.converts {
+				continue
+			}
+			if err = cast.Operand(c, &b.Args[i]); err != nil && b.Function.Skips != nil {
+				err = b.convertNeeded(c, i, col)
 			}
 		}
 	}
