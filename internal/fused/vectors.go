@@ -117,18 +117,9 @@ func (w *Worker) constant(n *program.Node) *vector {
 func (w *Worker) guard(n *program.Node) *vector {
 	condition, outer, skipped := w.decoded(n.Args[0]), w.vectorOf(n.Outer()), n.Detail.(function.Truth)
 	return w.newVector(n, n.Type, func(v *vector) error {
-		c, valid := w.c, w.c.Validity(&condition.Column, 0, w.rows)
+		c := w.c
 		needed, _ := w.room(v, false)
-		if copy(needed, c.Bits(&condition.Column, 0, w.rows)); skipped&function.True != 0 {
-			c.Not(needed, needed)
-		}
-		if valid != nil && skipped&function.Null != 0 {
-			isa.Bitmaps.And.For(c.ISA)(needed, needed, valid)
-		} else if valid != nil {
-			nulls := c.Scratch(len(valid))
-			c.Not(nulls, valid)
-			isa.Bitmaps.Or.For(c.ISA)(needed, needed, nulls)
-		}
+		skipped.Outside(c, needed, c.Bits(&condition.Column, 0, w.rows), c.Validity(&condition.Column, 0, w.rows))
 		if outer != nil {
 			isa.Bitmaps.And.For(c.ISA)(needed, needed, w.trues(outer))
 		}
