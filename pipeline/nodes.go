@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"errors"
 	"fmt"
 	"go/token"
 	"slices"
@@ -103,7 +104,9 @@ func (s *scope) typed(n, guard *program.Node, guards []*program.Node) (_ *progra
 		}
 	}
 	if row, _ := n.Args[0].Detail.(arrow.Array); isConstant {
-		if value, err := n.Fold(func(*program.Node) arrow.Array { return row }); value != nil || err != nil {
+		value, err := n.Fold(func(*program.Node) arrow.Array { return row })
+		_, failsInRow := errors.AsType[*types.RowError](err)
+		if maySpare := failsInRow && guard != nil; value != nil || err != nil && !maySpare {
 			return &program.Node{Op: program.Literal, Detail: value, Text: n.Text}, s.withHint(n, err)
 		}
 	}
