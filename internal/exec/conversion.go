@@ -188,12 +188,7 @@ func (v *Conversion) CanFail() bool {
 
 // ToTimeOfDay converts durations since midnight, and refuses those outside the day.
 func ToTimeOfDay(durations types.Info) Conversion {
-	unit := types.UnitOf(durations.Tick)
-	var target arrow.DataType = &arrow.Time64Type{Unit: unit}
-	if unit <= arrow.Millisecond {
-		target = &arrow.Time32Type{Unit: unit}
-	}
-	plan := ConversionTo(durations, target, CastOptions{})
+	plan := ConversionTo(durations, types.TimesOfDay[types.UnitOf(durations.Tick)], CastOptions{})
 	plan.Scale = kernels.Scale{Divide: 1, Multiply: 1, Max: types.Day/durations.Tick - 1}
 	return plan
 }

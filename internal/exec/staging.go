@@ -101,3 +101,24 @@ func (c *Context) Stage(o *Operand, block, valid []byte, start, end int) (values
 	dst := c.Scratch(rows * o.Conversion.To.Kind.Size())
 	return dst, c.Convert(&o.Conversion, dst, values, valid, rows)
 }
+
+// CommonUnit returns the finer of the operands' units. A Go value counts as the
+// column's unit if it is a whole number of those.
+func CommonUnit(left, right *Operand) arrow.TimeUnit {
+	if left.Literal {
+		left, right = right, left
+	}
+	if !left.IsTemporal() {
+		return types.UnitOf(right.Tick)
+	}
+	unit := types.UnitOf(left.Tick)
+	if !right.IsTemporal() {
+		return unit
+	}
+	if right.Literal {
+		if _, whole := right.Value.Integer.Times(uint64(right.Tick)).Over(uint64(unit.Multiplier())); whole {
+			return unit
+		}
+	}
+	return max(unit, types.UnitOf(right.Tick))
+}

@@ -7,7 +7,6 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/scalar"
 
-	"github.com/volley/volley/internal/cast"
 	"github.com/volley/volley/internal/data"
 	"github.com/volley/volley/internal/exec"
 	"github.com/volley/volley/internal/types"
@@ -99,40 +98,6 @@ func (b *Bound) complete(err error) error {
 		return fmt.Errorf("%w: the entry of %s gave no result type or no kernel", arrow.ErrNotImplemented, b.Function.Name)
 	}
 	return err
-}
-
-// Keep has the kernel get a column in the type that it is given, even an encoded one.
-func Keep(o *exec.Operand) {
-	if o.Col != nil && o.Type != o.Given {
-		o.SetType(o.Given)
-	}
-}
-
-// Convert has the kernel get an operand in another type, by a cast.
-func Convert(o *exec.Operand, to arrow.DataType, options exec.CastOptions) error {
-	switch {
-	case arrow.TypeEqual(o.Type, to):
-	case o.Col == nil:
-		return cast.Scalar(o, to, options)
-	default:
-		o.SetType(to)
-		o.Rounds = options.AllowRounding
-	}
-	return nil
-}
-
-// TypeNulls gives each operand of type null the type of the first that has another, or else the fallback.
-func TypeNulls(operands []exec.Operand, fallback arrow.DataType) {
-	for i := len(operands) - 1; i >= 0; i-- {
-		if !operands[i].IsUntyped() {
-			fallback = operands[i].Type
-		}
-	}
-	for i := range operands {
-		if operands[i].IsUntyped() {
-			operands[i].SetType(fallback)
-		}
-	}
 }
 
 // noRows stands for a column whose rows are yet to come.

@@ -50,6 +50,12 @@ var Durations = [...]arrow.DataType{
 	arrow.Microsecond: arrow.FixedWidthTypes.Duration_us, arrow.Nanosecond: arrow.FixedWidthTypes.Duration_ns,
 }
 
+// TimesOfDay has the type of each unit.
+var TimesOfDay = [...]arrow.DataType{
+	arrow.Second: arrow.FixedWidthTypes.Time32s, arrow.Millisecond: arrow.FixedWidthTypes.Time32ms,
+	arrow.Microsecond: arrow.FixedWidthTypes.Time64us, arrow.Nanosecond: arrow.FixedWidthTypes.Time64ns,
+}
+
 // Infos leaves tick zero where the type's unit sets it.
 var Infos = [...]Info{
 	arrow.BOOL:   {Family: Boolean},

@@ -17,7 +17,7 @@ func bindTemporal(b *function.Bound, op types.Operator) error {
 	if !l.IsTemporal() && !r.IsTemporal() {
 		return exec.Mismatch(l, r)
 	}
-	unit := commonUnit(l, r)
+	unit := exec.CommonUnit(l, r)
 	duration, count := types.Durations[unit], arrow.PrimitiveTypes.Int64
 	b.Result, b.CanFail = duration, true
 	var moved *exec.Operand // what a duration moves
@@ -43,25 +43,4 @@ func bindTemporal(b *function.Bound, op types.Operator) error {
 		b.Result, b.Kernel = toTime.Target, func(c *exec.Context, b *function.Bound, r function.Rows) error { return compute(c, b, r, &toTime) }
 	}
 	return stage(b, duration, duration)
-}
-
-// commonUnit returns the finer of the operands' units. A Go value counts as the
-// column's unit if it is a whole number of those.
-func commonUnit(left, right *exec.Operand) arrow.TimeUnit {
-	if left.Literal {
-		left, right = right, left
-	}
-	if !left.IsTemporal() {
-		return types.UnitOf(right.Tick)
-	}
-	unit := types.UnitOf(left.Tick)
-	if !right.IsTemporal() {
-		return unit
-	}
-	if right.Literal {
-		if _, whole := right.Value.Integer.Times(uint64(right.Tick)).Over(uint64(unit.Multiplier())); whole {
-			return unit
-		}
-	}
-	return max(unit, types.UnitOf(right.Tick))
 }
