@@ -3,9 +3,12 @@ package cast
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"unicode/utf8"
 
 	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/memory"
+	"github.com/apache/arrow-go/v18/arrow/scalar"
 
 	"github.com/volley/volley/internal/data"
 	"github.com/volley/volley/internal/exec"
@@ -27,6 +30,35 @@ func OneRow(o *exec.Operand) (arrow.Array, error) {
 		}
 		return c.ArrayOfRows(o.Type, 1, func(int) ([]byte, error) { return row, nil })
 	})
+}
+
+// Column returns a scalar, even a nested one, as one row that the call owns.
+func Column(c *exec.Context, o *exec.Operand) (*exec.Column, error) {
+	value, row, err := o.Nested, arrow.Array(nil), error(nil)
+	if extension, ok := value.(*scalar.Extension); ok { // arrow-go makes no array of these, or of large lists
+		value = extension.Value
+	}
+	if large, ok := value.(*scalar.LargeList); ok && !o.Null {
+		list := scalar.NewListScalar(large.Value)
+		defer list.Release()
+		value = list
+	}
+	if o.Null || o.Family != types.Other {
+		row, err = OneRow(o)
+	} else if broken := data.Recovering(o.Type, func() { row, err = scalar.MakeArrayFromScalar(value, 1, memory.DefaultAllocator) }); broken != nil {
+		return nil, broken
+	} else if err != nil {
+		return nil, fmt.Errorf("%w: %w", arrow.ErrNotImplemented, err)
+	}
+	col := c.NewColumn()
+	if err == nil {
+		c.Own(row)
+		err = col.OpenHost(row)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return To(c, col, o.Type)
 }
 
 // Scalar converts a scalar as a cast would. It allocates nothing where the value stays as it is.

@@ -24,8 +24,9 @@ type Operand struct {
 	Given  arrow.DataType // the type in which a column comes. If Type is another, the caller converts it
 	Rounds bool           // that conversion may round
 
-	Value   types.Number // a scalar's, in ticks; for a boolean, 0 or 1
-	Bytes   []byte       // or its string, or its digits as 32 bytes
+	Value   types.Number  // a scalar's, in ticks; for a boolean, 0 or 1
+	Bytes   []byte        // or its string, or its digits as 32 bytes
+	Nested  scalar.Scalar // or, if its family is Other, the scalar itself
 	Null    bool
 	Literal bool // a Go value, whose type yields to the column's
 
@@ -87,7 +88,9 @@ func (c *Context) OpenOperand(o *Operand, source any) error {
 }
 
 func (o *Operand) setScalar(source scalar.Scalar) error {
-	o.Type, o.Null = source.DataType(), !source.IsValid()
+	if o.Type, o.Null = source.DataType(), !source.IsValid(); types.InfoOf(o.Type).Family == types.Other {
+		o.Nested = source
+	}
 	var digits *big.Int
 	switch s := source.(type) {
 	case *scalar.Dictionary:

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/scalar"
 
 	"github.com/volley/volley/internal/data"
 	"github.com/volley/volley/internal/exec"
@@ -55,6 +56,9 @@ func (b *Bound) Open(c *exec.Context, arguments []any) error {
 	}
 	for _, argument := range arguments[:count] {
 		o := b.NewArg()
+		if argument == nil && b.Function.TakesNil && slices.ContainsFunc(arguments[1:count], func(other any) bool { return other != nil }) {
+			argument = scalar.ScalarNull
+		}
 		switch err := c.OpenOperand(o, argument); {
 		case err != nil:
 			return err

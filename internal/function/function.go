@@ -19,6 +19,8 @@ type Function struct {
 	Examples   []Example
 
 	Nulls NullRule
+	// TakesNil lets Go's nil stand for a null in one call, as in any expression, unless all operands after the first are nil.
+	TakesNil bool
 	// Bind is the type rule. It sees types and the values of scalars, never rows. It sets the
 	// result's type and the CPU's kernel, whose loops have a version for each instruction set.
 	Bind func(c *exec.Context, b *Bound) error
@@ -27,7 +29,7 @@ type Function struct {
 	// ArrowGo lists the functions of arrow-go's registry that mean the same.
 	ArrowGo []string
 
-	// Skips, if set, tells which rows do not need an operand. An expression raises no error in those.
+	// Skips, if set, tells which rows do not need an operand. Neither its expression nor its conversion fails in those.
 	Skips func(operand int) []Skip
 
 	// Partial returns the columns in which an aggregate's state is stored. It is nil if that
