@@ -1,6 +1,7 @@
 package function
 
 import (
+	"go/token"
 	"maps"
 	"math"
 	"regexp"
@@ -9,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/volley/volley/internal/data"
+	"github.com/volley/volley/internal/types"
 )
 
 var table = struct {
@@ -24,10 +26,13 @@ func Register(f Function) *Function {
 	return &f
 }
 
-// Add enters a function, unless it lacks a part or its name is taken.
+// Add enters a function, unless it lacks a part or its name is taken or reserved.
 func Add(f *Function) error {
 	if err := f.Check(); err != nil {
 		return err
+	}
+	if token.IsKeyword(f.Name) || types.ByName[f.Name] != nil || slices.Contains(reserved, f.Name) {
+		return data.Invalid("the name %s is reserved", f.Name)
 	}
 	f.least, f.most = 0, 0
 	for _, name := range slices.Concat(f.Operands, f.Settings) {
@@ -45,6 +50,9 @@ func Add(f *Function) error {
 	table.byName[f.Name] = f
 	return nil
 }
+
+// reserved are the names, besides keywords and types, to which expressions or the C interface give a meaning of their own.
+var reserved = strings.Fields("col lit date time timestamp decimal duration in isnull true false nil to_gpu to_host")
 
 var nameForm = regexp.MustCompile(`^[a-z][a-z0-9_]*$`)
 
