@@ -29,12 +29,14 @@ type selecting struct {
 	keptRows selection.Selector
 	keptBits []byte
 	bySpans  []*output
+	given    []data.Column
 }
 
 // An output is a column that a worker makes, once it is known how many of a morsel's rows pass the filters.
 type output struct {
-	node *program.Node
-	made data.Column
+	node  *program.Node
+	place int // of an Input, in a batch
+	made  data.Column
 
 	// One that is fused is computed span by span. Any other is one call on the outputs of its operands.
 	// One that is lone has nothing to be fused with, so that call is quicker if it need not filter first.
@@ -64,6 +66,9 @@ func (w *Worker) outputOf(n *program.Node) *output {
 	}
 	o := &output{node: n, isFused: n.Op == program.Constant}
 	w.outputs[n], w.all = o, append(w.all, o)
+	if n.Op == program.Input {
+		o.place = w.program.Inputs[n.Detail.(int)]
+	}
 	if n.Op != program.Call {
 		return o
 	}
@@ -81,9 +86,9 @@ func (w *Worker) outputOf(n *program.Node) *output {
 }
 
 // Select returns the program's columns for the rows of a morsel that pass its filters.
-// They are never the worker's scratch. The caller releases them.
+// They are never the worker's scratch. The caller releases them, but the slice that holds them serves the next morsel too.
 func (w *Worker) Select(m program.Morsel) (program.Batch, error) {
-	w.result, w.morsel = exec.New(w.c.Settings), m
+	w.result, w.morsel, w.given = exec.New(w.c.Settings), m, exec.Emptied(w.given)
 	defer w.endMorsel()
 	if err := cmp.Or(w.open(m), w.err); err != nil {
 		return program.Batch{}, err
@@ -95,20 +100,23 @@ func (w *Worker) Select(m program.Morsel) (program.Batch, error) {
 	if err := w.computeFused(); err != nil {
 		return program.Batch{}, err
 	}
-	return program.Build(len(w.columns), w.kept.Kept(), func(i int) (data.Column, error) {
-		col, err := w.column(w.columns[i])
-		if err == nil {
-			col.Retain()
+	for _, o := range w.columns {
+		col, err := w.column(o)
+		if err != nil {
+			return program.Batch{}, err
 		}
-		return col, err
-	})
+		w.given = append(w.given, col)
+	}
+	selected := program.Batch{Columns: w.given, Rows: w.kept.Kept()}
+	selected.Retain()
+	return selected, nil
 }
 
 func (w *Worker) endMorsel() {
 	w.result.End()
-	w.morsel = program.Morsel{}
+	w.result, w.morsel, w.kept, w.keptRows = nil, program.Morsel{}, selection.Mask{}, selection.Selector{}
 	for _, o := range w.all {
-		o.made, o.Output = nil, exec.Output{}
+		o.made, o.Output, o.strings, o.parts = nil, exec.Output{}, exec.Strings{}, nil
 	}
 }
 
@@ -145,10 +153,7 @@ func (w *Worker) computeFused() (err error) {
 		return nil
 	}
 	at := 0
-	err = w.eachSpan(func() error {
-		if w.keep(exec.BitRange(w.keptBits, w.start, w.start+w.length)); w.survivors == 0 {
-			return nil
-		}
+	compute := func() error {
 		w.compact()
 		for _, o := range w.bySpans {
 			if err := w.eval(o.vector); err != nil {
@@ -160,7 +165,17 @@ func (w *Worker) computeFused() (err error) {
 		}
 		at += w.rows
 		return nil
-	})
+	}
+	if w.inputRows <= exec.VectorRows { // the span is as the filters have left it
+		err = compute()
+	} else {
+		err = w.eachSpan(func() error {
+			if w.keep(exec.BitRange(w.keptBits, w.start, w.start+w.length)); w.survivors == 0 {
+				return nil
+			}
+			return compute()
+		})
+	}
 	for i := 0; i < len(w.bySpans) && err == nil; i++ {
 		w.bySpans[i].made, err = w.bySpans[i].finish(c)
 	}
@@ -237,9 +252,9 @@ func (w *Worker) column(o *output) (_ data.Column, err error) {
 	case n.Op == program.Call:
 		o.made, err = w.callOnOutputs(o)
 	case w.kept.Kept() < w.inputRows:
-		o.made, err = c.ArrayOf(selection.Gather(c, w.columnOf(n), w.keptRows))
+		o.made, err = w.gatherInput(o)
 	default:
-		if o.made, err = program.Slice(w.morsel.Batch.Columns[w.program.Inputs[n.Detail.(int)]], w.morsel.Start, w.morsel.End); err == nil {
+		if o.made, err = program.Slice(w.morsel.Batch.Columns[o.place], w.morsel.Start, w.morsel.End); err == nil {
 			c.Own(o.made)
 		}
 	}
@@ -247,6 +262,20 @@ func (w *Worker) column(o *output) (_ data.Column, err error) {
 		return nil, w.wrap(o.node, err, func(row int) int { return int(selection.SelectedRows(w.result, &w.kept).NumberAt(row).Integer.Lo) })
 	}
 	return o.made, nil
+}
+
+func (w *Worker) gatherInput(o *output) (_ data.Column, err error) {
+	c, col := w.result, &w.inputs[o.place].Column
+	if col.Layout == data.LayoutOther || col.Dictionary != nil {
+		return c.ArrayOf(selection.Gather(c, col, w.keptRows))
+	}
+	if o.Output, err = c.NewOutputLike(col, w.kept.Kept(), col.Nullable); err != nil {
+		return nil, err
+	}
+	if err = w.move(&o.Output, col, &w.keptRows); err != nil {
+		return nil, err
+	}
+	return c.Finish(&o.Output, col.Type), nil
 }
 
 func (w *Worker) callOnOutputs(o *output) (data.Column, error) {

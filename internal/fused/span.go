@@ -25,14 +25,17 @@ type span struct {
 	rows, survivors int
 	live            []byte // nil if all rows survive
 
-	compacted bool
-	selected  []uint32           // each row's number before any compaction
-	selector  selection.Selector // the same, in the form that reads a column quicker
+	// Without needsNumbers, selected is nil once a mask has compacted the span, which then is not compacted again.
+	compacted, needsNumbers bool
+	selected                []uint32           // each row's number before any compaction
+	selector                selection.Selector // the same, in the form that reads a column quicker
 
 	liveRoom, keptRoom []byte
 	selectedRoom       [2][]uint32
 	indices            exec.Column
 	bounds             [2]int
+	moving             [1]*exec.Column
+	moved              [1]exec.Output
 }
 
 func (s *span) init(c *exec.Context) {
@@ -74,10 +77,15 @@ func (s *span) compact() {
 	if s.live == nil {
 		return
 	}
-	s.selectedRoom[0], s.selectedRoom[1] = s.selectedRoom[1], s.selectedRoom[0]
-	isa.OfWidth(4).Filter.For(s.c.ISA)(view.Bytes(s.selectedRoom[0]), view.Bytes(s.selected), s.live)
-	s.selected = s.selectedRoom[0][:s.survivors]
-	if s.compacted || s.isSparse() {
+	byIndices := s.compacted || s.isSparse()
+	if byIndices || s.needsNumbers {
+		s.selectedRoom[0], s.selectedRoom[1] = s.selectedRoom[1], s.selectedRoom[0]
+		isa.OfWidth(4).Filter.For(s.c.ISA)(view.Bytes(s.selectedRoom[0]), view.Bytes(s.selected), s.live)
+		s.selected = s.selectedRoom[0][:s.survivors]
+	} else {
+		s.selected = nil
+	}
+	if byIndices {
 		s.indices.Set(s.survivors, view.Bytes(s.selected), nil)
 		s.selector = selection.Selector{Rows: s.survivors, Indices: &s.indices}
 	} else {
@@ -112,8 +120,6 @@ type vector struct {
 
 	valuesRoom, validRoom []byte
 	strings               *stringRoom
-	gathering             [1]*exec.Column
-	gathered              [1]exec.Output
 }
 
 // open makes v a view of rows of an array.
@@ -203,8 +209,19 @@ func (s *span) gather(v *vector, src *vector, p selection.Selector) error {
 		defer func() { src.Layout = layout }()
 	}
 	values, valid := s.room(v, src.Nullable || p.AddsNulls())
-	v.gathering[0], v.gathered[0] = &src.Column, exec.Output{Rows: s.rows, Values: values, Valid: valid, IsBitmap: layout == data.LayoutBits}
-	return selection.Move(s.c, p, src.Rows, v.gathering[:], v.gathered[:])
+	return s.move(&exec.Output{Rows: s.rows, Values: values, Valid: valid, IsBitmap: layout == data.LayoutBits}, &src.Column, &p)
+}
+
+// move fills out with the selected rows of a fixed-width column of one chunk. Any mask starts on a byte.
+func (s *span) move(out *exec.Output, src *exec.Column, p *selection.Selector) error {
+	if loops := isa.OfWidth(src.Width); p.Indices == nil && out.Valid == nil && loops != nil && src.Width < 16 && src.Rows <= exec.VectorRows {
+		loops.Filter.For(s.c.ISA)(out.Values, src.Chunks[0].Values, p.Mask.Bits.Bytes) // on so few rows, Move's steps would cost as much
+		return nil
+	}
+	s.moving[0], s.moved[0] = src, *out
+	err := selection.Move(s.c, *p, src.Rows, s.moving[:], s.moved[:])
+	s.moved[0] = exec.Output{}
+	return err
 }
 
 // trues returns the rows of a boolean vector that are valid and true.

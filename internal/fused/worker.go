@@ -7,7 +7,9 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 
+	"github.com/volley/volley/internal/data"
 	"github.com/volley/volley/internal/exec"
+	"github.com/volley/volley/internal/function"
 	"github.com/volley/volley/internal/program"
 	"github.com/volley/volley/internal/types"
 )
@@ -87,13 +89,33 @@ func (w *Worker) Stop() {
 		h.end()
 	}
 	for _, v := range w.allVectors {
-		v.Chunks, v.Dictionary = exec.Emptied(v.Chunks), nil
+		if v.Dictionary = nil; len(v.Chunks) > 0 {
+			v.Chunks[0], v.Chunks = data.Chunk{}, v.Chunks[:0]
+		}
 	}
 	if w.running {
 		w.freeGroups()
 	}
+	for _, call := range w.calls {
+		call.forgetArguments()
+	}
 	w.c.ForgetRows()
+	w.given = exec.Emptied(w.given)
 	w.c.Settings, w.arguments, w.running = exec.Settings{}, nil, false
+}
+
+func (call *call) forgetArguments() {
+	call.State, call.Binding = nil, function.Binding{}
+	for i, arg := range call.node.Args {
+		if arg.IsScalar() {
+			call.Args[i] = exec.Operand{}
+		}
+	}
+	for i, setting := range call.node.Settings {
+		if _, isParameter := setting.(*program.Node); isParameter {
+			call.Settings[i] = nil
+		}
+	}
 }
 
 // Close frees the worker's memory.
@@ -129,10 +151,12 @@ func (h *holder) end() {
 
 func (w *Worker) open(m program.Morsel) error {
 	w.inputRows, w.firstRow = m.End-m.Start, m.First
+	w.needsNumbers = w.program.Aggregates
 	for i, col := range m.Batch.Columns {
 		if err := w.inputs[i].open(col.(arrow.Array).Data(), m.Start, w.inputRows); err != nil {
 			return err
 		}
+		w.needsNumbers = w.needsNumbers || w.inputs[i].Layout == data.LayoutOther
 	}
 	return w.c.Ctx.Err()
 }
@@ -149,7 +173,12 @@ func (w *Worker) eachSpan(visit func() error) error {
 }
 
 // inputRow returns where a row of the span is in the inputs.
-func (w *Worker) inputRow(row int) int { return w.start + int(w.selected[row]) }
+func (w *Worker) inputRow(row int) int {
+	if w.selected == nil {
+		return w.start + int(w.c.SetRows(w.selector.Mask.Bits.Bytes, w.length)[row])
+	}
+	return w.start + int(w.selected[row])
+}
 
 // applyFilters stops as soon as no row survives.
 func (w *Worker) applyFilters() error {
