@@ -72,3 +72,31 @@ func ExamplePipeline_Explain() {
 	// 3     go       limit 2
 	// 4 3 2 [step backend rows time stage]
 }
+
+func ExamplePipeline_Prepare() {
+	batch := sales()
+	prepared, err := pipeline.For(batch.Schema()).
+		Filter(pipeline.Parse("quantity >= $least && in(region, $regions)")).
+		Select(pipeline.ParseList("region, total: price*quantity")...).
+		Prepare(pipeline.Types{"least": arrow.PrimitiveTypes.Int64, "regions": arrow.ListOf(arrow.BinaryTypes.String)})
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, params := range []pipeline.Params{
+		{"least": 2, "regions": []string{"east", "west"}},
+		{"least": 1, "regions": []string{"west"}},
+		{"least": 1.5, "regions": nil},
+	} {
+		result, err := prepared.Run(context.Background(), batch, params)
+		if err != nil {
+			fmt.Println(err)
+			continue
+		}
+		fmt.Println(result.Columns())
+		result.Release()
+	}
+	// Output:
+	// [["east" "west" "east"] [10 6 6]]
+	// [["west" "west"] [8 6]]
+	// volley: pipeline: the parameter $least: invalid: value 1.5 cannot be held exactly by int64
+}

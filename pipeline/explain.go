@@ -36,7 +36,7 @@ func (p *Pipeline) Explain(ctx context.Context) (*Explanation, error) {
 	if last := p.lastRun.Load(); last != nil {
 		return last, nil
 	}
-	r, err := p.newRun(ctx, false)
+	r, err := p.placedRun(ctx, false)
 	if err != nil {
 		return nil, err
 	}
@@ -44,9 +44,9 @@ func (p *Pipeline) Explain(ctx context.Context) (*Explanation, error) {
 }
 
 func (r run) explain(elapsed time.Duration) *Explanation {
-	steps := make([]Step, len(r.Steps))
+	steps, cpu := make([]Step, len(r.Steps)), r.CPU()
 	for i, s := range r.Steps {
-		steps[i] = Step{Stages: s.Lines, Backend: r.CPU, IsTransfer: s.IsTransfer, Note: s.Note}
+		steps[i] = Step{Stages: s.Lines, Backend: cpu, IsTransfer: s.IsTransfer, Note: s.Note}
 		if steps[i].Rows, steps[i].Time = r.Figures(i); s.OnGPU {
 			steps[i].Backend = dispatch.CUDA
 		}

@@ -8,6 +8,8 @@
 //		Aggregate(pipeline.ParseList("revenue: sum(price*quantity), count()")...).
 //		Collect(ctx)
 //
+// A pipeline that runs on many small batches is planned once by [Pipeline.Prepare], with named parameters.
+//
 // Neighbouring filters, projections and an aggregate are fused: on the CPU they run
 // on cache-sized spans, on all cores; on a GPU, as one kernel. Answers are those of
 // package volley's functions, and its context settings (allocator, backend, threads
@@ -42,14 +44,16 @@ var ErrMemoryLimit = engine.ErrMemoryLimit
 type Pipeline struct {
 	source      *engine.Source
 	stages      []stage
+	params      Params
 	memoryLimit int64
 	lastRun     atomic.Pointer[Explanation]
 }
 
 // A stage adds itself to a plan.
 type stage struct {
-	name string
-	add  func(*planner) error
+	name  string
+	add   func(*planner) error
+	exprs []Expr
 }
 
 // From starts a pipeline on a [Scanner], an array.RecordReader, an arrow.Table, an
@@ -58,32 +62,40 @@ func From(data volley.Data) *Pipeline {
 	return &Pipeline{source: engine.NewSource(data), memoryLimit: DefaultMemoryLimit}
 }
 
-func (p *Pipeline) then(name string, add func(*planner) error) *Pipeline {
-	return &Pipeline{source: p.source, stages: append(slices.Clip(p.stages), stage{name, add}), memoryLimit: p.memoryLimit}
+func (p *Pipeline) clone() *Pipeline {
+	return &Pipeline{source: p.source, stages: slices.Clip(p.stages), params: p.params, memoryLimit: p.memoryLimit}
+}
+
+func (p *Pipeline) then(name string, add func(*planner) error, exprs ...Expr) *Pipeline {
+	longer := p.clone()
+	longer.stages = append(longer.stages, stage{name, add, exprs})
+	return longer
 }
 
 // MemoryLimit bounds the bytes that each aggregate's groups may take. It also keeps
 // what is sent to a GPU at one time to a quarter of that.
 func (p *Pipeline) MemoryLimit(bytes int64) *Pipeline {
-	return &Pipeline{source: p.source, stages: p.stages, memoryLimit: bytes}
+	limited := p.clone()
+	limited.memoryLimit = bytes
+	return limited
 }
 
 // Filter keeps the rows where a boolean expression is true.
 func (p *Pipeline) Filter(predicate Expr) *Pipeline {
-	return p.then("filter", func(pl *planner) error { return pl.filter(predicate) })
+	return p.then("filter", func(pl *planner) error { return pl.filter(predicate) }, predicate)
 }
 
 // Select replaces the columns by those that the expressions make.
 func (p *Pipeline) Select(exprs ...Expr) *Pipeline {
 	exprs = slices.Clone(exprs)
-	return p.then("select", func(pl *planner) error { return pl.project("select", exprs, false) })
+	return p.then("select", func(pl *planner) error { return pl.project("select", exprs, false) }, exprs...)
 }
 
 // With adds the columns that the expressions make. One that has an existing column's
 // name replaces it, which is how to cast one: With(Col("x").Cast(t).As("x")).
 func (p *Pipeline) With(exprs ...Expr) *Pipeline {
 	exprs = slices.Clone(exprs)
-	return p.then("with", func(pl *planner) error { return pl.project("with", exprs, true) })
+	return p.then("with", func(pl *planner) error { return pl.project("with", exprs, true) }, exprs...)
 }
 
 // Limit keeps the first rows, and then stops reading.
@@ -124,8 +136,8 @@ func (p *Pipeline) GroupBy(keys ...Expr) Grouped { return Grouped{p, slices.Clon
 // Aggregate gives a row for each group, in order of their first rows: the keys, and
 // then the expressions. With no expressions that is the distinct keys.
 func (g Grouped) Aggregate(exprs ...Expr) *Pipeline {
-	exprs = slices.Clone(exprs)
-	return g.p.then("aggregate", func(pl *planner) error { return pl.aggregate(g.keys, exprs) })
+	all := slices.Concat(g.keys, exprs)
+	return g.p.then("aggregate", func(pl *planner) error { return pl.aggregate(g.keys, all[len(g.keys):]) }, all...)
 }
 
 // Partial follows Aggregate or Merge. It gives the state of each group in place of its
@@ -138,7 +150,7 @@ func (p *Pipeline) Merge() *Pipeline { return p.then("merge", (*planner).merge) 
 
 // Schema checks the stages, and returns the schema of the result.
 func (p *Pipeline) Schema() (*arrow.Schema, error) {
-	planned, err := p.plan(context.Background())
+	planned, err := p.plan(context.Background(), nil)
 	if err != nil {
 		return nil, named(err)
 	}

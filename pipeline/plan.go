@@ -37,12 +37,13 @@ type planner struct {
 	open  *step
 	scope *scope
 
-	doubts map[string]error // of the source's columns, by name; see Scanner
+	parameters map[string]*program.Node
+	doubts     map[string]error // of the source's columns, by name; see Scanner
 
 	aggregation *aggregation // if the last stage was one
 }
 
-func (p *Pipeline) plan(ctx context.Context) (*engine.Plan, error) {
+func (p *Pipeline) plan(ctx context.Context, declared []parameter) (*engine.Plan, error) {
 	switch {
 	case p.source == nil:
 		return nil, data.Invalid("a pipeline starts with From")
@@ -51,7 +52,11 @@ func (p *Pipeline) plan(ctx context.Context) (*engine.Plan, error) {
 	case p.memoryLimit <= 0:
 		return nil, data.Invalid("the memory limit must be positive, not %d", p.memoryLimit)
 	}
-	pl := &planner{ctx: ctx, metadata: p.source.Schema.Metadata()}
+	parameters, err := p.parameterNodes(declared)
+	if err != nil {
+		return nil, err
+	}
+	pl := &planner{ctx: ctx, parameters: parameters, metadata: p.source.Schema.Metadata()}
 	if doubter, ok := p.source.Data.(interface{ Doubt(int) error }); ok {
 		pl.doubts = map[string]error{}
 		for i, field := range p.source.Schema.Fields() {
@@ -101,6 +106,7 @@ func (pl *planner) fuse(stage string) *scope {
 	if pl.open == nil {
 		pl.open = pl.add(nil)
 		pl.open.program, pl.scope = new(program.Program), newScope(pl.ctx, pl.open.out)
+		pl.scope.parameters = pl.parameters
 		for i, field := range pl.open.out {
 			if doubt := pl.doubts[field.Name]; doubt != nil && field.Type.ID() == arrow.STRING {
 				pl.scope.doubts[pl.scope.nodes[i]] = doubt

@@ -24,7 +24,14 @@ type run struct {
 }
 
 func (p *Pipeline) newRun(ctx context.Context, endOnGPU bool) (run, error) {
-	plan, err := p.plan(ctx)
+	if p.source != nil && p.source.Err == nil && p.source.Data == nil {
+		return run{}, named(data.Invalid("a pipeline that starts with For has no data; Prepare it, and run that"))
+	}
+	return p.placedRun(ctx, endOnGPU)
+}
+
+func (p *Pipeline) placedRun(ctx context.Context, endOnGPU bool) (run, error) {
+	plan, err := p.plan(ctx, nil)
 	if err != nil {
 		return run{}, named(err)
 	}
@@ -34,7 +41,8 @@ func (p *Pipeline) newRun(ctx context.Context, endOnGPU bool) (run, error) {
 	}
 	_, isResident := p.source.Data.(gpu.Batches)
 	plan.Steps = placed(plan.Steps, isResident, endOnGPU || backend == dispatch.CUDA, endOnGPU)
-	return run{engine.NewRun(ctx, backend, plan, p.source), plan, p}, nil
+	r, err := engine.NewRun(ctx, plan, p.source)
+	return run{r, plan, p}, named(err)
 }
 
 // execute calls sink with each batch of the result as convert makes it, and leaves the figures for Explain.

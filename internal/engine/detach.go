@@ -16,7 +16,11 @@ const patience = 250 * time.Millisecond
 var errStopped = errors.New("the run has stopped reading")
 
 // stopReading tells the source that a later step has failed, or has had enough.
-func (r *Run) stopReading() { r.stopping.Do(func() { close(r.stopped) }) }
+func (r *Run) stopReading() {
+	if r.source.streams {
+		r.stopping.Do(func() { close(r.stopped) })
+	}
+}
 
 // whyStopped returns nil while the source is needed.
 func (r *Run) whyStopped() error {

@@ -53,13 +53,26 @@ func (f Fused) Start(s *StepRun) (Stage, error) {
 	if f.step = s; s.Parallel && s.OnGPU {
 		f.worker = cuda.NewWorker(s.settings, s.source.device, f.Program)
 	} else if s.Parallel {
-		w, err := fused.NewWorker(s.settings, f.Program, nil)
+		w, err := fused.NewWorker(s.settings, f.Program, s.arguments)
 		if err != nil {
 			return nil, err
 		}
 		f.worker = w
 	}
 	return f.Stage(), nil
+}
+
+func (f *Fused) Stop() {
+	if f.worker != nil {
+		f.worker.(*fused.Worker).Stop()
+	}
+}
+
+func (f *Fused) Restart() error {
+	if f.worker == nil {
+		return nil
+	}
+	return f.worker.(*fused.Worker).Start(f.step.settings, f.step.arguments)
 }
 
 func (f *Fused) Close() {
@@ -70,7 +83,7 @@ func (f *Fused) Close() {
 
 func (f *projection) Push(m Morsel, emit Emit) error {
 	if f.worker == nil {
-		return emit(m.Batch.Pick(f.passes))
+		return f.step.emitSome(m.Batch, f.passes, emit)
 	}
 	selected, err := f.worker.Select(m)
 	return handOn(emit, selected, err)
@@ -85,7 +98,16 @@ func (f *aggregation) Merge(other Stage) error {
 
 func (f *aggregation) Finish(emit Emit) error {
 	all, err := f.worker.Finish()
-	return handOn(func(b program.Batch) error { return emit(b.Pick(f.step.Gives)) }, all, err)
+	return handOn(func(b program.Batch) error { return f.step.emitSome(b, f.step.Gives, emit) }, all, err)
+}
+
+// emitSome passes on the columns in some places. One goroutine calls it at a time.
+func (s *StepRun) emitSome(b program.Batch, places []int, emit Emit) error {
+	defer func() { s.lent = exec.Emptied(s.lent) }()
+	for _, place := range places {
+		s.lent = append(s.lent, b.Columns[place])
+	}
+	return emit(program.Batch{Columns: s.lent, Rows: b.Rows})
 }
 
 // withOneOrder checks that the batches agree in the order of each ordered dictionary that is compared by

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"math"
+	"slices"
 	"sync"
 )
 
@@ -31,8 +32,11 @@ type job struct {
 // heldBytes bounds the morsels that a pool's workers have or that wait for them, however many cores there are.
 const heldBytes = 128 << 20
 
-func newWorkerPool(s *StepRun) *workerPool {
-	p := &workerPool{step: s, queue: make(chan job, s.poolSize/2*4), failedAt: math.MaxInt64}
+func newWorkerPool(s *StepRun, size int) *workerPool {
+	for range size {
+		s.workers = append(s.workers, newWorker(s))
+	}
+	p := &workerPool{step: s, queue: make(chan job, size/2*4), failedAt: math.MaxInt64}
 	p.changed.L = &p.mu
 	return p
 }
@@ -48,17 +52,18 @@ func (p *workerPool) submit(m Morsel, queues bool, bytes int64) error {
 	p.held += bytes
 	p.mu.Unlock()
 	if m.Batch.Retain(); queues {
-		if p.started < p.step.poolSize {
+		if p.started < len(p.step.workers)-1 {
 			p.started++
-			w := &p.step.workers[p.started]
+			w := p.step.workers[p.started]
 			p.running.Go(func() {
 				defer p.serve(w) // jobs are left only if a user's function has ended this goroutine
 				p.serve(w)
 			})
 		}
+		j.Batch.Columns = slices.Clone(m.Batch.Columns)
 		p.queue <- j
 	} else {
-		p.do(&p.step.workers[0], j)
+		p.do(p.step.workers[0], j)
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()

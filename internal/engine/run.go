@@ -5,8 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime"
 	"runtime/debug"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -15,7 +15,6 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"github.com/volley/volley/dispatch"
-	"github.com/volley/volley/internal/data"
 	"github.com/volley/volley/internal/exec"
 	"github.com/volley/volley/internal/mapping"
 	"github.com/volley/volley/internal/program"
@@ -30,17 +29,16 @@ var (
 
 // A Run has all the state of one execution of a plan.
 type Run struct {
-	CPU dispatch.Backend // that serves the steps on the host
+	plan      *Plan
+	steps     []StepRun
+	source    *Source
+	sink      Emit
+	ctx       context.Context
+	settings  exec.Settings // of the steps on the host
+	arguments []program.Argument
+	isReused  bool // see Runner
 
-	plan     *Plan
-	steps    []StepRun
-	source   *Source
-	sink     Emit
-	ctx      context.Context
-	cpuCtx   context.Context // for the calls of steps on the host
-	settings exec.Settings   // the same
-	threads  int
-
+	scanCtx     context.Context    // ends with the run
 	scanned     array.RecordReader // of a scanner, which the run releases
 	sourceUsers atomic.Int32       // see leaveSource
 	stopped     chan struct{}      // see stopReading
@@ -49,23 +47,41 @@ type Run struct {
 	readErr     error // that ended the source's stream
 }
 
-// NewRun takes the context's settings, whose Backend must resolve to backend.
-func NewRun(ctx context.Context, backend dispatch.Backend, plan *Plan, source *Source) *Run {
-	r := &Run{CPU: backend, plan: plan, steps: make([]StepRun, len(plan.Steps)), source: source, ctx: ctx, threads: runtime.GOMAXPROCS(0), stopped: make(chan struct{})}
-	config := dispatch.ConfigOf(ctx)
-	if config.Threads > 0 {
-		r.threads = min(r.threads, config.Threads)
-	}
+// NewRun returns a run under the context's settings.
+func NewRun(ctx context.Context, plan *Plan, source *Source) (*Run, error) {
+	r := newRun(plan)
+	return r, r.begin(ctx, source)
+}
+
+func (r *Run) begin(ctx context.Context, source *Source) (err error) {
+	r.ctx, r.source = ctx, source
+	r.settings, err = dispatch.Settings(ctx)
+	return err
+}
+
+// CPU returns the backend of the steps on the host.
+func (r *Run) CPU() dispatch.Backend {
+	backend, _ := dispatch.ConfigOf(r.ctx).Backend.Resolve() // begin has checked it
 	if backend == dispatch.CUDA {
 		cpus := dispatch.CPUBackends()
-		r.CPU = cpus[len(cpus)-1]
+		return cpus[len(cpus)-1]
 	}
-	config.Backend = r.CPU
-	r.cpuCtx = dispatch.WithConfig(ctx, config)
-	r.settings, _ = dispatch.Settings(r.cpuCtx) // the backend has been resolved
+	return backend
+}
+
+// onCPU returns a context whose calls stay on the host.
+func (r *Run) onCPU() context.Context {
+	config := dispatch.ConfigOf(r.ctx)
+	config.Backend = r.CPU()
+	return dispatch.WithConfig(r.ctx, config)
+}
+
+func newRun(plan *Plan) *Run {
+	r := &Run{plan: plan, steps: make([]StepRun, len(plan.Steps))}
 	for i := range r.steps {
-		if r.steps[i].Step, r.steps[i].Run = plan.Steps[i], r; i > 0 {
-			r.steps[i].previous, r.steps[i-1].next = &r.steps[i-1], &r.steps[i]
+		s := &r.steps[i]
+		if s.Step, s.Run = plan.Steps[i], r; i > 0 {
+			s.previous, r.steps[i-1].next, s.workers = &r.steps[i-1], s, []*worker{newWorker(s)}
 		}
 	}
 	return r
@@ -76,10 +92,11 @@ func NewRun(ctx context.Context, backend dispatch.Backend, plan *Plan, source *S
 func (r *Run) Execute(sink Emit) (err error) {
 	if r.sink = sink; r.source.streams {
 		var endScan context.CancelFunc
-		r.cpuCtx, endScan = context.WithCancel(r.cpuCtx)
+		r.scanCtx, endScan = context.WithCancel(r.onCPU())
+		r.stopped = make(chan struct{})
 		defer endScan()
+		defer func() { err = cmp.Or(err, recovering(r.leaveSource)) }()
 	}
-	defer func() { err = cmp.Or(err, recovering(r.leaveSource)) }()
 	if err = r.ctx.Err(); err != nil {
 		return err
 	}
@@ -94,22 +111,35 @@ func (r *Run) Execute(sink Emit) (err error) {
 	return err
 }
 
+func (r *Run) closeSpares() {
+	for i := range r.steps {
+		if spare := r.steps[i].spare; spare != nil {
+			spare.Close()
+		}
+	}
+}
+
 // Figures returns the rows that a step has given, and the time that it took on all goroutines together.
 func (r *Run) Figures(step int) (int64, time.Duration) {
 	return r.steps[step].rows.Load(), time.Duration(r.steps[step].nanoseconds.Load())
 }
 
 // RecordOf returns a batch on the host as a record batch.
-func (r *Run) RecordOf(schema *arrow.Schema, b program.Batch) (arrow.RecordBatch, error) {
-	c, counted := exec.New(r.settings), make([]data.Column, len(b.Columns))
-	defer c.End()
-	for i, col := range b.Columns {
-		var err error
-		if counted[i], err = c.Counted(col.(arrow.Array)); err != nil {
-			return nil, err
+func (r *Run) RecordOf(schema *arrow.Schema, b program.Batch) (_ arrow.RecordBatch, err error) {
+	counted := make([]arrow.Array, 0, 16) // which need not be on the heap
+	for _, col := range b.Columns {
+		counted = append(counted, col.(arrow.Array))
+	}
+	if slices.ContainsFunc(counted, func(col arrow.Array) bool { return col.Data().NullN() < 0 }) {
+		c := exec.New(r.settings)
+		defer c.End()
+		for i, col := range counted {
+			if counted[i], err = c.Counted(col); err != nil {
+				return nil, err
+			}
 		}
 	}
-	return program.Batch{Columns: counted, Rows: b.Rows}.Record(schema), nil
+	return array.NewRecordBatch(schema, counted, int64(b.Rows)), nil
 }
 
 // TableOf is array.NewTableFromRecords, which forgets the rows if there are no columns.

@@ -25,9 +25,10 @@ type Source struct {
 	Data    data.Data
 	Schema  *arrow.Schema
 	Err     error
-	streams bool           // its rows are made as they are read
-	device  *device.Device // that holds it; otherwise the context chooses
-	started atomic.Bool    // for a reader
+	record  arrow.RecordBatch // a Runner's, in place of Data
+	streams bool              // its rows are made as they are read
+	device  *device.Device    // that holds it; otherwise the context chooses
+	started atomic.Bool       // for a reader
 }
 
 // A scanner is a pipeline.Scanner.
@@ -59,13 +60,32 @@ func NewSource(d data.Data) *Source {
 	if resident, ok := d.(gpu.Batches); ok && resident[0].NumCols() > 0 {
 		s.device = (*device.Device)(resident[0].Column(0).Device())
 	}
-	for i := range s.Schema.NumFields() {
-		s.Err = cmp.Or(s.Err, data.CheckDepth(s.Schema.Field(i).Type))
-	}
+	s.Err = checkSchema(s.Schema)
 	return s
 }
 
+// SourceFor returns a source that can be planned for, and not read.
+func SourceFor(schema *arrow.Schema) *Source {
+	return &Source{Schema: schema, Err: checkSchema(schema)}
+}
+
+func checkSchema(schema *arrow.Schema) (err error) {
+	if schema == nil {
+		return fmt.Errorf("%w: the schema is nil", arrow.ErrType)
+	}
+	for i := range schema.NumFields() {
+		err = cmp.Or(err, data.CheckDepth(schema.Field(i).Type))
+	}
+	return err
+}
+
 func (src *Source) read(s *StepRun) error {
+	if src.record != nil {
+		if lent, err := s.lendRecord(src.record); lent {
+			return err
+		}
+		return s.emitColumns(src.record, s.Out, s.Gives, s.give)
+	}
 	switch d := src.Data.(type) {
 	case gpu.Batches:
 		return emitResident(d, s.Gives, s.give)
@@ -83,9 +103,9 @@ func (src *Source) read(s *StepRun) error {
 func (s *StepRun) scan(source scanner, emit Emit) error {
 	request := scan.Request{Columns: slices.Clone(s.Gives)}
 	if s.plan.MayMatch != nil {
-		request.MayMatch = func(bounds func(int) scan.Bounds) bool { return s.plan.MayMatch(s.cpuCtx, bounds) }
+		request.MayMatch = func(bounds func(int) scan.Bounds) bool { return s.plan.MayMatch(s.scanCtx, bounds) }
 	}
-	reader, err := source.Scan(s.cpuCtx, request)
+	reader, err := source.Scan(s.scanCtx, request)
 	if err != nil {
 		return err
 	}
@@ -123,7 +143,7 @@ func (s *StepRun) readStream(reader array.RecordReader, fields []arrow.Field, wa
 		}
 		started := time.Now()
 		more := reader.Next()
-		if s.since(started); !more {
+		if s.since(started, 1); !more {
 			s.readErr = reader.Err()
 			return cmp.Or(s.ctx.Err(), s.readErr)
 		}
@@ -131,6 +151,26 @@ func (s *StepRun) readStream(reader array.RecordReader, fields []arrow.Field, wa
 			return err
 		}
 	}
+}
+
+// lendRecord gives the arrays of a Runner's batch as they are, to a step whose workers check their
+// buffers. It does nothing unless they have the planned types and the batch's length.
+func (s *StepRun) lendRecord(batch arrow.RecordBatch) (lent bool, err error) {
+	defer func() { s.lent = exec.Emptied(s.lent) }()
+	rows, columns := int(batch.NumRows()), batch.Columns()
+	if s.next == nil || !s.next.Parallel || len(columns) != len(s.Out) {
+		return false, nil
+	}
+	for _, number := range s.Gives {
+		if columns[number] == nil {
+			return false, nil
+		}
+		if d, _ := columns[number].Data().(*array.Data); d == nil || d.Len() != rows || !arrow.TypeEqual(d.DataType(), s.Out[number].Type) {
+			return false, nil
+		}
+		s.lent = append(s.lent, columns[number])
+	}
+	return true, s.give(program.Batch{Columns: s.lent, Rows: rows})
 }
 
 // emitColumns checks some columns of a record batch or a table against their fields.

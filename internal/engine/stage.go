@@ -63,7 +63,8 @@ type Traits struct {
 }
 
 type (
-	// A Morsel is the rows of a batch that a worker has at one time. There is at least one. Whoever keeps them retains them.
+	// A Morsel is the rows of a batch that a worker has at one time. There is at least one. Whoever keeps them retains them,
+	// and copies the slice of columns.
 	Morsel = program.Morsel
 	// Emit lends a batch to the later steps. A stage returns its error at once.
 	Emit = func(program.Batch) error
@@ -95,6 +96,12 @@ type (
 	// A Flusher is a Streaming stage that holds rows back. Flush is called when its input ends, even
 	// in an error, since the rows before that may be all that a Bounded stage needs.
 	Flusher interface{ Flush() error }
+	// A Reusable copy may serve another run in place of a new one. Stop forgets all of a run; Close may follow it.
+	Reusable interface {
+		Stage
+		Stop()
+		Restart() error
+	}
 	// A GPUStage returns what keeps its step off a GPU, or nothing. Any other stage stays on the CPU.
 	// If a GPU has only the start of its work, it may move that to an earlier step, the head.
 	GPUStage interface {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -12,6 +13,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/volley/volley/internal/cuda"
+	"github.com/volley/volley/internal/data"
 	"github.com/volley/volley/internal/program"
 )
 
@@ -31,9 +33,11 @@ type StepRun struct {
 	adapt    Adapter
 	seen     int64 // rows of input
 
-	workers  []worker // the first works on the goroutine that brings the input, and the rest in the pool
-	poolSize int
-	pool     *workerPool // nil until a batch is worth sharing
+	lent []data.Column // room for the columns of a batch that it gives
+
+	workers []*worker   // the first works on the goroutine that brings the input, and the rest in the pool
+	pool    *workerPool // nil until a batch is worth sharing
+	spare   Reusable    // from an earlier run, for the first worker
 
 	spilling sync.Mutex
 	spilled  Stage // has merged the workers that grew past their share
@@ -43,6 +47,13 @@ type worker struct {
 	step  *StepRun
 	stage Stage // nil until it has work
 	job   int64
+	emit  Emit // giveInTurn, as a value
+}
+
+func newWorker(s *StepRun) *worker {
+	w := &worker{step: s}
+	w.emit = w.giveInTurn
+	return w
 }
 
 // enough ends the input of a Bounded step.
@@ -72,16 +83,7 @@ func (s *StepRun) drive() error {
 func (s *StepRun) start() (err error) {
 	_, s.blocks = s.Stage.(Blocking)
 	_, isBounded := s.Stage.(Bounded)
-	s.lastRow, s.mayBeCut = math.MaxInt64, isBounded || s.next != nil && s.next.mayBeCut
-	if s.Parallel && s.OnGPU && s.previous.IsTransfer {
-		s.poolSize = 1 // so that the next load goes up meanwhile
-	} else if s.Parallel && !s.OnGPU && s.threads > 1 {
-		s.poolSize = s.threads
-	}
-	s.workers = make([]worker, 1+s.poolSize)
-	for i := range s.workers {
-		s.workers[i].step = s
-	}
+	s.seen, s.lastRow, s.mayBeCut = 0, math.MaxInt64, isBounded || s.next != nil && s.next.mayBeCut
 	if !s.Parallel {
 		if err = s.workers[0].start(); err == nil && isBounded {
 			s.lastRow = s.workers[0].stage.(Bounded).LastRow()
@@ -107,15 +109,38 @@ func (s *StepRun) readInput() (err error) {
 }
 
 func (s *StepRun) close() {
-	for _, w := range append(s.workers, worker{stage: s.spilled}) {
-		if w.stage != nil {
-			w.stage.Close()
-		}
+	if kept, ok := s.workers[0].stage.(Reusable); ok && s.isReused && s.spare == nil {
+		kept.Stop()
+		s.spare, s.workers[0].stage = kept, nil
+	}
+	for _, w := range s.workers {
+		closeStage(&w.stage)
+	}
+	closeStage(&s.spilled)
+	s.workers, s.adapt = s.workers[:1:1], nil
+}
+
+func closeStage(stage *Stage) {
+	if *stage != nil {
+		(*stage).Close()
+		*stage = nil
 	}
 }
 
-// since adds to the step's time.
-func (s *StepRun) since(start time.Time) { s.nanoseconds.Add(int64(time.Since(start))) }
+// now spares the clock in a run that is not timed.
+func (s *StepRun) now() (now time.Time) {
+	if !s.isReused {
+		now = time.Now()
+	}
+	return now
+}
+
+// since adds to the step's time, or with a sign of -1 takes from it.
+func (s *StepRun) since(start time.Time, sign int64) {
+	if !s.isReused {
+		s.nanoseconds.Add(sign * int64(time.Since(start)))
+	}
+}
 
 // readsMemory reports that the step's input is the source's own rows, which cost nothing to hold.
 func (s *StepRun) readsMemory() bool { return s.previous.previous == nil && !s.source.streams }
@@ -139,19 +164,22 @@ func (s *StepRun) receive(b program.Batch) (err error) {
 		}
 		defer b.Release()
 	}
-	most, perRow, queues := b.Rows, 0.0, s.poolSize > 0
+	most, perRow, poolSize := b.Rows, 0.0, 0
 	switch {
 	case !s.Parallel:
 	case s.OnGPU:
-		most = cuda.MaxRows
+		if most = cuda.MaxRows; s.previous.IsTransfer {
+			poolSize = 1 // so that the next load goes up meanwhile
+		}
 	case b.Rows >= smallChunk:
 		perRow = min(bytesPerRow(b)+s.MadeBytes, morselBytes)
-		most, queues = int(min(morselRows, morselBytes/max(perRow, 1))), queues && s.seen+int64(b.Rows) > morselRows
-	default:
-		queues = false
+		if most = int(min(morselRows, morselBytes/max(perRow, 1))); s.seen+int64(b.Rows) > morselRows {
+			poolSize = s.cpuPoolSize()
+		}
 	}
+	queues := poolSize > 0
 	if queues && s.pool == nil {
-		s.pool = newWorkerPool(s)
+		s.pool = newWorkerPool(s, poolSize)
 	}
 	if !queues || s.blocks && s.readsMemory() {
 		perRow = 0 // no morsel waits, or those that do take no room
@@ -166,16 +194,33 @@ func (s *StepRun) receive(b program.Batch) (err error) {
 	return err
 }
 
+// cpuPoolSize is zero for one thread.
+func (r *Run) cpuPoolSize() int {
+	threads := runtime.GOMAXPROCS(0)
+	if r.settings.Threads > 0 {
+		threads = min(threads, r.settings.Threads)
+	}
+	if threads == 1 {
+		return 0
+	}
+	return threads
+}
+
 func (w *worker) start() (err error) {
-	if w.stage == nil {
-		w.stage, err = w.step.Stage.Start(w.step)
+	switch s := w.step; {
+	case w.stage != nil:
+	case w == s.workers[0] && s.spare != nil:
+		w.stage, s.spare = s.spare, nil
+		err = w.stage.(Reusable).Restart()
+	default:
+		w.stage, err = s.Stage.Start(s)
 	}
 	return err
 }
 
 func (w *worker) work(m Morsel) error {
 	s := w.step
-	defer s.since(time.Now())
+	defer s.since(s.now(), 1)
 	err := w.start()
 	switch {
 	case err != nil:
@@ -218,10 +263,10 @@ func (w *worker) push(m Morsel) error {
 	return cmp.Or(stage.Push(m, w.emit), failure)
 }
 
-// emit waits for the worker's turn. Neither that nor the later steps count toward this one's time.
-func (w *worker) emit(b program.Batch) error {
+// giveInTurn waits for the worker's turn. Neither that nor the later steps count toward this one's time.
+func (w *worker) giveInTurn(b program.Batch) error {
 	s := w.step
-	defer func(start time.Time) { s.nanoseconds.Add(-int64(time.Since(start))) }(time.Now())
+	defer s.since(s.now(), -1)
 	if s.pool != nil && !s.pool.await(w.job, true) {
 		return errStopped
 	}
@@ -232,7 +277,7 @@ func (w *worker) emit(b program.Batch) error {
 // that outgrows its share hands them over, and starts afresh.
 func (w *worker) spill() error {
 	s := w.step
-	if s.poolSize < 2 || bytesOf(w.stage) <= s.plan.MemoryLimit/int64(4*s.poolSize) {
+	if sharers := len(s.workers) - 1; sharers < 2 || bytesOf(w.stage) <= s.plan.MemoryLimit/int64(4*sharers) {
 		return s.checkMemory(w.stage)
 	}
 	s.spilling.Lock()
@@ -270,7 +315,7 @@ func (s *StepRun) merge(to, from *Stage) (err error) {
 
 // finish merges the workers in pairs, and emits the results.
 func (s *StepRun) finish() error {
-	defer s.since(time.Now())
+	defer s.since(s.now(), 1)
 	const worthWaking = 1 << 20 // bytes
 	for stride := 1; stride < len(s.workers); stride *= 2 {
 		errs := make([]error, len(s.workers))
@@ -286,7 +331,7 @@ func (s *StepRun) finish() error {
 			return cmp.Or(errs...)
 		}
 	}
-	w := &s.workers[0]
+	w := s.workers[0]
 	if err := cmp.Or(s.merge(&w.stage, &s.spilled), w.start()); err != nil {
 		return err
 	}

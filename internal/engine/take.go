@@ -60,7 +60,7 @@ func (t *Take) Start(s *StepRun) (Stage, error) {
 	if err := t.downloadIndices(); err != nil {
 		return t, err
 	}
-	greatest, err := volley.Max(s.cpuCtx, t.Indices)
+	greatest, err := volley.Max(s.onCPU(), t.Indices)
 	if err != nil {
 		return t, err
 	}
@@ -114,7 +114,7 @@ func (t *Take) Consume(m Morsel) (err error) {
 	}
 	batch := m.Batch.Record(t.schema)
 	defer batch.Release()
-	taken, err := volley.Take(t.step.cpuCtx, batch, int64Array(rows, nil))
+	taken, err := volley.Take(t.step.onCPU(), batch, int64Array(rows, nil))
 	if err == nil {
 		t.held = append(t.held, taken)
 	}
@@ -152,7 +152,7 @@ func (t *Take) Finish(emit Emit) error {
 func (t *Take) emitTaken(indices volley.Column, emit Emit) error {
 	table := TableOf(t.schema, t.held)
 	defer table.Release()
-	taken, err := volley.Take(t.step.cpuCtx, table, indices)
+	taken, err := volley.Take(t.step.onCPU(), table, indices)
 	if err != nil {
 		return fmt.Errorf("take: %w", errors.Unwrap(err))
 	}
@@ -161,7 +161,7 @@ func (t *Take) emitTaken(indices volley.Column, emit Emit) error {
 }
 
 func (t *Take) validIndices() (wanted []int64, places []int, err error) {
-	wide, err := volley.Cast(t.step.cpuCtx, t.Indices, arrow.PrimitiveTypes.Int64)
+	wide, err := volley.Cast(t.step.onCPU(), t.Indices, arrow.PrimitiveTypes.Int64)
 	if err != nil {
 		return nil, nil, fmt.Errorf("take: %w: %w", arrow.ErrIndex, err)
 	}

@@ -48,7 +48,7 @@ func (l *Upload) Flush() error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.err == nil {
-		defer l.step.since(time.Now())
+		defer l.step.since(time.Now(), 1)
 		if l.err = recovering(l.send); l.err != nil {
 			l.step.stopReading()
 		}

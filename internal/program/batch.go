@@ -47,15 +47,6 @@ func Build(columns, rows int, column func(i int) (data.Column, error)) (Batch, e
 	return b, nil
 }
 
-// Pick returns some of the columns, without new references.
-func (b Batch) Pick(places []int) Batch {
-	columns := make([]data.Column, len(places))
-	for i, place := range places {
-		columns[i] = b.Columns[place]
-	}
-	return Batch{columns, b.Rows}
-}
-
 // Record returns a batch on the host as one that the caller releases.
 func (b Batch) Record(schema *arrow.Schema) arrow.RecordBatch {
 	return array.NewRecordBatch(schema, data.AllAs[arrow.Array](b.Columns), int64(b.Rows))
