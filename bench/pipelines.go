@@ -12,13 +12,14 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/compute"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/volley/volley"
 	"github.com/volley/volley/pipeline"
 )
 
-// A Query is a filter and an aggregate over a table, for [Pipeline].
+// A Query is a filter, and an aggregate or a projection, over a table, for [Pipeline].
 type Query struct {
 	Name string
 	// Table holds the rows, or else Files do.
@@ -26,17 +27,64 @@ type Query struct {
 	Files []string
 	// Filter, Keys and Aggregates are as pipeline.Parse reads them. The first two may be empty.
 	Filter, Keys, Aggregates string
+	// Select, unless it is empty, takes the place of Keys and Aggregates.
+	Select string
+	// Params has the value of each parameter, and Types its type for [Prepared].
+	Params pipeline.Params
+	Types  pipeline.Types
 	// SQL is the same query, on the table t.
 	SQL string
+
+	inArrowGo func(context.Context, arrow.RecordBatch) (arrow.RecordBatch, error)
 }
 
 // On returns the query as a pipeline on its table, wherever that is.
 func (q *Query) On(table volley.Data) *pipeline.Pipeline {
-	p := pipeline.From(table)
+	p := q.after(pipeline.From(table))
+	if q.Params != nil {
+		return p.Bind(q.Params)
+	}
+	return p
+}
+
+// Prepare returns the query, prepared for the schema of its Table.
+func (q *Query) Prepare() (*pipeline.Prepared, error) {
+	return q.after(pipeline.For(q.Table.Schema())).Prepare(q.Types)
+}
+
+func (q *Query) after(p *pipeline.Pipeline) *pipeline.Pipeline {
 	if q.Filter != "" {
 		p = p.Filter(pipeline.Parse(q.Filter))
 	}
+	if q.Select != "" {
+		return p.Select(pipeline.ParseList(q.Select)...)
+	}
 	return p.GroupBy(q.keys()...).Aggregate(pipeline.ParseList(q.Aggregates)...)
+}
+
+// Prepared returns each query as a pipeline that is prepared once, where [Volley] builds and plans it for each call.
+func Prepared() Contestant {
+	return Func("volley-prepared", func(ctx context.Context, in Input) Call {
+		q := in.Query
+		if q == nil || q.Table == nil {
+			return nil
+		}
+		prepared, err := q.Prepare()
+		if err != nil {
+			return func() (any, error) { return nil, err }
+		}
+		return func() (any, error) { return prepared.Run(ctx, q.Table, q.Params) }
+	})
+}
+
+// ArrowGoSteps returns a query as one call of arrow-go's compute package for each step. It sits out aggregates, which that lacks.
+func ArrowGoSteps() Contestant {
+	return Func("arrow-go", func(ctx context.Context, in Input) Call {
+		if in.Query == nil || in.Query.inArrowGo == nil {
+			return nil
+		}
+		return func() (any, error) { return in.Query.inArrowGo(ctx, in.Query.Table) }
+	})
 }
 
 func (q *Query) keys() []pipeline.Expr {
@@ -49,26 +97,74 @@ func (q *Query) keys() []pipeline.Expr {
 // GeneratedPipelines returns four queries: the shapes of TPC-H's Q6 and Q1, a filter
 // with a mean by a small key, and a sum over a million groups. Each column's values
 // are independent and in random order, so no statistics can rule out a range of rows.
-func GeneratedPipelines(rows int) []Case { return pipelineCases(rows, draw.flags) }
+// On up to 131,072 rows, which is an engine's batch, a filter and a projection follow them.
+func GeneratedPipelines(rows int) []Case {
+	cases := pipelineCases(rows, draw.flags)
+	if rows > 1<<17 {
+		return cases
+	}
+	const least = 25.0
+	return append(cases, queryCase(rows, "quantity store price discount", generatedColumns(nil), Query{
+		Name: "filter and project", Filter: "quantity > $least", Select: "store, net: price*(1-discount)",
+		Params: pipeline.Params{"least": least}, Types: pipeline.Types{"least": f64},
+		SQL: fmt.Sprint("SELECT store, price*(1-discount) AS net FROM t WHERE quantity > ", least), inArrowGo: filterAndProject(least),
+	}))
+}
 
-// GeneratedPipelinesForGPU is GeneratedPipelines with dictionaries for Q1's strings.
+func filterAndProject(least float64) func(context.Context, arrow.RecordBatch) (arrow.RecordBatch, error) {
+	bound, one := compute.NewDatum(least), compute.NewDatum(1.0)
+	schema := arrow.NewSchema([]arrow.Field{{Name: "store", Type: i32}, {Name: "net", Type: f64, Nullable: true}}, nil)
+	return func(ctx context.Context, t arrow.RecordBatch) (_ arrow.RecordBatch, err error) {
+		made := make([]compute.Datum, 0, 6)
+		defer func() {
+			for _, result := range made {
+				result.Release()
+			}
+		}()
+		call := func(name string, options compute.FunctionOptions, args ...compute.Datum) (result compute.Datum) {
+			if err == nil {
+				if result, err = compute.CallFunction(ctx, name, options, args...); err == nil {
+					made = append(made, result)
+				}
+			}
+			return result
+		}
+		mask := call("greater", nil, compute.NewDatumWithoutOwning(t.Column(0)), bound)
+		kept := func(i int) compute.Datum {
+			return call("array_filter", compute.DefaultFilterOptions(), compute.NewDatumWithoutOwning(t.Column(i)), mask)
+		}
+		store, net := kept(1), call("multiply", nil, kept(2), call("subtract", nil, one, kept(3)))
+		if err != nil {
+			return nil, err
+		}
+		columns := []arrow.Array{store.(*compute.ArrayDatum).MakeArray(), net.(*compute.ArrayDatum).MakeArray()}
+		defer columns[0].Release()
+		defer columns[1].Release()
+		return array.NewRecordBatch(schema, columns, -1), nil
+	}
+}
+
+// GeneratedPipelinesForGPU is the four queries of GeneratedPipelines, with dictionaries for Q1's strings.
 func GeneratedPipelinesForGPU(rows int) []Case { return pipelineCases(rows, draw.encodedFlags) }
 
-func pipelineCases(rows int, flags func(draw, string) arrow.Array) (cases []Case) {
+func generatedColumns(flags func(draw, string) arrow.Array) map[string]func(draw) arrow.Array {
 	const firstDay, days, groups = 8036, 2526, 1_000_000 // from 1992-01-02
 	uniform := func(t arrow.DataType, least, count int, per float64) func(draw) arrow.Array {
 		return func(d draw) arrow.Array {
 			return build(t, d.rows, func(int) float64 { return float64(least+d.IntN(count)) / per }, nil)
 		}
 	}
-	columns := map[string]func(draw) arrow.Array{
+	return map[string]func(draw) arrow.Array{
 		"shipdate": uniform(arrow.FixedWidthTypes.Date32, firstDay, days, 1),
 		"quantity": uniform(f64, 1, 50, 1), "price": uniform(f64, 90_000, 10_400_000, 100),
 		"discount": uniform(f64, 0, 11, 100), "tax": uniform(f64, 0, 9, 100), "store": uniform(i32, 0, 100, 1),
 		"flag": func(d draw) arrow.Array { return flags(d, "ANR") }, "status": func(d draw) arrow.Array { return flags(d, "FO") },
 		"customer": func(d draw) arrow.Array { return d.scatteredKeys(groups, 0) },
 	}
-	add := func(names string, q Query) { cases = append(cases, queryCase(rows, names, columns, q)) }
+}
+
+func pipelineCases(rows int, flags func(draw, string) arrow.Array) (cases []Case) {
+	add := func(names string, q Query) { cases = append(cases, queryCase(rows, names, generatedColumns(flags), q)) }
 	add("shipdate discount quantity price", Query{
 		Name:       "q6",
 		Filter:     `shipdate >= date("1994-01-01") && shipdate < date("1995-01-01") && discount >= 0.05 && discount <= 0.07 && quantity < 24`,
