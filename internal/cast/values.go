@@ -98,7 +98,11 @@ func ByRows(to, target arrow.DataType, convert rowCast) Plan {
 		}
 		c.RowValidity(&out, col, options)
 		err = c.EachMorsel(col.Rows, func(c *exec.Context, _, start, end int) error {
-			return RowPlan{to, target, convert}.ConvertRows(c, out.Values, col, exec.BitRange(out.Valid, start, end), start, end, options)
+			var live []byte // null rows read as nil without it
+			if options.NullOnError {
+				live = exec.BitRange(out.Valid, start, end)
+			}
+			return RowPlan{to, target, convert}.ConvertRows(c, out.Values, col, live, start, end, options)
 		})
 		return c.Assemble(&out, to, nil), err
 	}}
