@@ -140,9 +140,9 @@ func TestLongChunkedColumnsWithJunkUnderNulls(t *testing.T) {
 	}
 	counts, texts, wanted := numbers.NewArray(), words.NewArray(), want.NewArray()
 	var chunks []arrow.Array
-	for start, end := int64(0), int64(0); start < rows; start = end {
-		end = min(start+s.Int64N(5000), rows)
-		chunks = append(chunks, array.NewSlice(counts, start, end))
+	for start := int64(0); start < rows; {
+		end := min(start+s.Int64N(5000), rows)
+		chunks, start = append(chunks, array.NewSlice(counts, start, end)), end
 	}
 	name := register(t, func(dst, word []string, count []int) {
 		for i := range dst {
