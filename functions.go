@@ -12,6 +12,7 @@ import (
 )
 
 var (
+	absFunction          = function.Named("abs")
 	addFunction          = function.Named("add")
 	andFunction          = function.Named("and")
 	countFunction        = function.Named("count")
@@ -33,6 +34,13 @@ var (
 	sumFunction          = function.Named("sum")
 	trueDivideFunction   = function.Named("true_divide")
 )
+
+// Abs returns the magnitude of each number, decimal or duration, in the same type.
+//
+// The least signed integer overflows, which is an error. -0 gives 0, and NaN stays NaN.
+func Abs(ctx context.Context, x Column) (Column, error) {
+	return as[Column](dispatch.Call(ctx, absFunction, x))
+}
 
 // Add returns left + right for each row.
 //

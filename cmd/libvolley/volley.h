@@ -85,6 +85,7 @@ enum {
 };
 
 /* The functions, as tools/functions lists them here; docs/functions.md has their rules.
+ *   abs(x)
  *   add(left, right)
  *   and(left, right)
  *   cast(x, type, options...)

@@ -6,6 +6,7 @@ from ._data import Data
 from ._operands import Operand, Source
 
 __all__ = [
+    "abs",
     "add",
     "and_",
     "count",
@@ -27,6 +28,14 @@ __all__ = [
     "sum",
     "true_divide",
 ]
+
+
+def abs(column: Source) -> Data:
+    """Returns the magnitude of each number, decimal or duration, in the same type.
+
+    The least signed integer overflows, which is an error. -0 gives 0, and NaN stays NaN.
+    """
+    return call("abs", column)
 
 
 def add(left: Operand, right: Operand) -> Data:
