@@ -20,6 +20,7 @@ var (
 	equalFunction        = function.Named("equal")
 	greaterFunction      = function.Named("greater")
 	greaterEqualFunction = function.Named("greater_equal")
+	ifElseFunction       = function.Named("if_else")
 	isNullFunction       = function.Named("is_null")
 	lessFunction         = function.Named("less")
 	lessEqualFunction    = function.Named("less_equal")
@@ -90,6 +91,15 @@ func Greater(ctx context.Context, left, right any) (Column, error) {
 // GreaterEqual returns left >= right for each row, by the rules of equal.
 func GreaterEqual(ctx context.Context, left, right any) (Column, error) {
 	return as[Column](dispatch.Call(ctx, greaterEqualFunction, left, right))
+}
+
+// IfElse returns a where the condition is true, b where it is false, and null where it is null.
+//
+// Only the chosen side can fail, and either may be nil. Numbers promote as in add, times take the
+// finer unit, and decimals and strings a type that holds both; dictionaries count as their values.
+// Timestamps must have one time zone, and nested or extension values one type.
+func IfElse(ctx context.Context, condition, a, b any) (Column, error) {
+	return as[Column](dispatch.Call(ctx, ifElseFunction, condition, a, b))
 }
 
 // IsNull returns whether each row of a column of any type is null.

@@ -4,3 +4,6 @@ package pipeline
 
 // Abs is volley.Abs.
 func Abs(x Expr) Expr { return Call("abs", x) }
+
+// IfElse is volley.IfElse.
+func IfElse(condition, a, b any) Expr { return Call("if_else", condition, a, b) }

@@ -95,6 +95,7 @@ enum {
  *   filter(data, mask, [option])
  *   greater(left, right)
  *   greater_equal(left, right)
+ *   if_else(condition, a, b)
  *   is_in(x, values...)
  *   is_null(x)
  *   less(left, right)

@@ -14,6 +14,7 @@ __all__ = [
     "equal",
     "greater",
     "greater_equal",
+    "if_else",
     "is_null",
     "less",
     "less_equal",
@@ -93,6 +94,16 @@ def greater_equal(left: Operand, right: Operand) -> Data:
     """Returns left >= right for each row, by the rules of equal.
     """
     return call("greater_equal", left, right)
+
+
+def if_else(condition: Operand, a: Operand, b: Operand) -> Data:
+    """Returns a where the condition is true, b where it is false, and null where it is null.
+
+    Only the chosen side can fail, and either may be nil. Numbers promote as in add, times take the
+    finer unit, and decimals and strings a type that holds both; dictionaries count as their values.
+    Timestamps must have one time zone, and nested or extension values one type.
+    """
+    return call("if_else", condition, a, b)
 
 
 def is_null(column: Source) -> Data:
