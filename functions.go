@@ -34,6 +34,7 @@ var (
 	subtractFunction     = function.Named("subtract")
 	sumFunction          = function.Named("sum")
 	trueDivideFunction   = function.Named("true_divide")
+	varianceFunction     = function.Named("variance")
 )
 
 // Abs returns the magnitude of each number, decimal or duration, in the same type.
@@ -185,4 +186,13 @@ func Sum(ctx context.Context, x Column) (scalar.Scalar, error) {
 // TrueDivide is an expression's left / right: divide, but the quotient of two integers is float64.
 func TrueDivide(ctx context.Context, left, right any) (Column, error) {
 	return as[Column](dispatch.Call(ctx, trueDivideFunction, left, right))
+}
+
+// Variance returns the sample variance of the valid numbers or decimals as float64, or null if
+// there are fewer than two.
+//
+// It works on the differences between values, so it is as accurate far from zero as near it.
+// Any NaN or infinity gives NaN, and squares that overflow give infinity.
+func Variance(ctx context.Context, x Column) (scalar.Scalar, error) {
+	return as[scalar.Scalar](dispatch.Call(ctx, varianceFunction, x))
 }

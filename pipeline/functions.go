@@ -7,3 +7,6 @@ func Abs(x Expr) Expr { return Call("abs", x) }
 
 // IfElse is volley.IfElse.
 func IfElse(condition, a, b any) Expr { return Call("if_else", condition, a, b) }
+
+// Variance is volley.Variance over each group.
+func Variance(x Expr) Expr { return Call("variance", x) }

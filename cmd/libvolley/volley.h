@@ -111,6 +111,7 @@ enum {
  *   sum(x), an aggregate
  *   take(data, indices)
  *   true_divide(left, right)
+ *   variance(x), an aggregate
  */
 
 /* Runs a function on its operands, which its settings follow; an aggregate gives one row. It also

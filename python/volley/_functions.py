@@ -28,6 +28,7 @@ __all__ = [
     "subtract",
     "sum",
     "true_divide",
+    "variance",
 ]
 
 
@@ -202,3 +203,13 @@ def true_divide(left: Operand, right: Operand) -> Data:
     """Is an expression's left / right: divide, but the quotient of two integers is float64.
     """
     return call("true_divide", left, right)
+
+
+def variance(column: Source) -> Data:
+    """Returns the sample variance of the valid numbers or decimals as float64, or null if there are
+    fewer than two.
+
+    It works on the differences between values, so it is as accurate far from zero as near it.
+    Any NaN or infinity gives NaN, and squares that overflow give infinity.
+    """
+    return call("variance", column)
