@@ -78,6 +78,6 @@ func TestAbsOverflowsOnlyInRowsThatCount(t *testing.T) {
 			s.ok(got.err)
 			s.equal(s.json(int64Type, "[100]"), got.model)
 		}
-		s.fails(s.collected(from.Filter(pipeline.Parse("c0 < -1")).Select(pipeline.Abs(pipeline.Col("c0")))).err, arrow.ErrInvalid, "row 1: abs(-128) overflows int8")
+		s.fails(s.collected(from.Select(pipeline.Abs(pipeline.Col("c0")))).err, arrow.ErrInvalid, "row 1: abs(-128) overflows int8")
 	})
 }
