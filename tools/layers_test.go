@@ -21,11 +21,7 @@ const module = "github.com/volley/volley"
 type layers [][]string
 
 func readLayers(t *testing.T) (rows layers) {
-	page, err := os.ReadFile(sample.ProjectFile(t, "docs/architecture.md"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	_, section, _ := strings.Cut(string(page), "## Layers")
+	_, section, _ := strings.Cut(readProjectFile(t, "docs/architecture.md"), "## Layers")
 	section, _, _ = strings.Cut(section, "\n## ")
 	for _, row := range regexp.MustCompile("(?m)^\\| `(.*?)` \\|").FindAllStringSubmatch(section, -1) {
 		rows = append(rows, strings.Split(row[1], "`, `"))
