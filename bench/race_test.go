@@ -83,7 +83,7 @@ func TestEveryWayInAgreesOnTheWideCases(t *testing.T) {
 			}
 		}
 	}
-	if err := report.Err(); err != nil || checked["volley"] != len(cases) || checked["volley-pipeline"] < 650 || checked["volley-slices"] < 150 || checked["volley-drop-in"] < 450 {
+	if err := report.Err(); err != nil || checked["volley"] != len(cases) || checked["volley-pipeline"] != len(cases) || checked["volley-slices"] < 150 || checked["volley-drop-in"] < 450 {
 		t.Errorf("of %d cases, these were checked: %v; %v", len(cases), checked, err)
 	}
 }

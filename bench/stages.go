@@ -2,6 +2,7 @@ package bench
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -10,12 +11,7 @@ import (
 	"github.com/volley/volley/pipeline"
 )
 
-// Single operations, done as a pipeline on a table of their operands: x, and y.
-
-var expressions = map[Op]string{
-	Equal: "x == y", Greater: "x > y", And: "x && y", Or: "x || y", Not: "!x", IsNull: "isnull(x)",
-	Add: "x + y", Subtract: "x - y", Multiply: "x * y", Divide: "divide(x, y)",
-}
+// Single operations, done as a pipeline on a table of their operands: x, y, and so on.
 
 // tableOf returns the values' columns, and then any mask or right operand as y.
 func tableOf(in Input) (table arrow.Table, valueNames []string) {
@@ -44,6 +40,11 @@ func tableOf(in Input) (table arrow.Table, valueNames []string) {
 	if in.Other != nil && in.Op != Take && in.Op != IsIn {
 		add("y", other)
 	}
+	for i, argument := range in.Rest {
+		if col, ok := argument.(arrow.Array); ok {
+			add(fmt.Sprint("z", i), col)
+		}
+	}
 	return array.NewTableFromSlice(arrow.NewSchema(fields, nil), columns), valueNames
 }
 
@@ -67,22 +68,23 @@ func stageCall(ctx context.Context, in Input) Call {
 	}
 }
 
-var stageOperators = map[Op]func(pipeline.Expr, any) pipeline.Expr{Equal: pipeline.Expr.Equal, Greater: pipeline.Expr.Greater, Subtract: pipeline.Expr.Subtract}
-
 func withStage(p *pipeline.Pipeline, in Input, names []string) *pipeline.Pipeline {
-	switch x := pipeline.Col("x"); {
+	switch {
 	case in.Op == Filter:
 		return p.Filter(pipeline.Col("y")).Select(pipeline.Cols(names...)...)
 	case in.Op == Take:
 		return p.Take(in.Other)
-	case in.Op == Cast:
-		return p.Select(x.Cast(in.To))
 	case in.Op == IsIn:
-		return p.Select(x.In(in.Other))
-	case in.Scalar != nil:
-		return p.Select(stageOperators[in.Op](x, in.Scalar))
-	case volleyAggregates[in.Op] != nil:
-		return p.Aggregate(pipeline.Parse(string(in.Op) + "(x)"))
+		return p.Select(pipeline.Col("x").In(in.Other))
 	}
-	return p.Select(pipeline.Parse(expressions[in.Op]))
+	operands := in.arguments(pipeline.Col("x"), pipeline.Col("y"))
+	for i, argument := range in.Rest {
+		if _, isColumn := argument.(arrow.Array); isColumn {
+			operands[len(operands)-len(in.Rest)+i] = pipeline.Col(fmt.Sprint("z", i))
+		}
+	}
+	if volleyAggregates[in.Op] != nil {
+		return p.Aggregate(pipeline.Call(string(in.Op), operands...))
+	}
+	return p.Select(pipeline.Call(string(in.Op), operands...))
 }

@@ -240,10 +240,10 @@ func (t *trial) agrees(way string, got outcome) {
 	}
 }
 
-// suitsAGPU reports a call that a GPU must not refuse. True division of integers there needs a cast first.
+// suitsAGPU reports a call that a GPU must not refuse.
 func (t *trial) suitsAGPU() bool {
 	return t.f.GPU != function.CPUOnly && len(t.settings) == 0 && !slices.ContainsFunc(t.operands, func(m model) bool {
-		return !slices.Contains(booleanAndNumber, m.dtype) || t.f.Name == "true_divide" && arrow.IsInteger(m.dtype.ID())
+		return !slices.Contains(booleanAndNumber, m.dtype)
 	})
 }
 

@@ -2,6 +2,7 @@ package arith
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
@@ -64,17 +65,18 @@ func register(op types.Operator, f function.Function) *function.Function {
 	return function.Register(f)
 }
 
-// bindTrueDivide replaces each integer by the nearest float64, if the other operand is an integer or a float64 too.
+// bindTrueDivide stages each integer as the nearest float64, if the other operand is an integer or a float64 too.
 func bindTrueDivide(_ *exec.Context, b *function.Bound) error {
 	typeNulls(b, types.Divide)
-	for i := range b.Args {
-		if o, other := &b.Args[i], &b.Args[1-i]; o.IsInteger() && (other.IsInteger() || other.Type.ID() == arrow.FLOAT64) {
-			if err := function.Convert(o, arrow.PrimitiveTypes.Float64, exec.CastOptions{AllowRounding: true}); err != nil {
-				return err
-			}
-		}
+	if slices.ContainsFunc(b.Args, func(o exec.Operand) bool { return !o.IsInteger() && o.Type.ID() != arrow.FLOAT64 }) {
+		return bind(b, types.Divide)
 	}
-	return bind(b, types.Divide)
+	b.State, b.Kernel, b.Result = types.Divide, computeNumbers, arrow.PrimitiveTypes.Float64
+	for i := range b.Args {
+		o := &b.Args[i]
+		o.Conversion, o.Bits = exec.ConversionTo(o.Info, b.Result, exec.CastOptions{AllowRounding: true}), types.Nearest(kernels.Float64, o.Value)
+	}
+	return nil
 }
 
 // bind is the type rule of an operator, which it leaves as the State.
