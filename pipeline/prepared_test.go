@@ -213,6 +213,24 @@ func (s *asked) Scan(ctx context.Context, request pipeline.Scan) (array.RecordRe
 	return scanner{s.RecordReader}.Scan(ctx, request)
 }
 
+func TestNoRowsOfAnyTypeAreAnEmptyBatch(t *testing.T) {
+	runs := array.NewRunEndEncodedArray(arrayOf("int32", "[2]"), arrayOf("string", `["a"]`), 2, 0)
+	fields := []arrow.Field{{Name: "x", Type: runs.DataType()}}
+	for _, dtype := range []arrow.DataType{
+		runs.DataType(), arrow.Null, arrow.BinaryTypes.StringView, orders.Column(0).DataType(), arrow.ListOf(arrow.BinaryTypes.String), arrow.StructOf(fields...),
+		arrow.MapOf(arrow.BinaryTypes.String, arrow.Null), arrow.DenseUnionOf(fields, []arrow.UnionTypeCode{0}), arrow.FixedSizeListOf(2, arrow.FixedWidthTypes.Float16),
+	} {
+		p := pipeline.For(countingSchema).Map(arrow.NewSchema([]arrow.Field{{Name: "x", Type: dtype}}, nil), unchanged)
+		runGives(t, checked(t), must(p.Prepare(nil)), counting(memory.DefaultAllocator, 0, 0), nil, "x:")
+	}
+	noColumns := must(pipeline.For(countingSchema).Filter(parse("n > $least")).Select().Prepare(typesOf("least int64")))
+	for least, want := range map[int]int64{1: 299_998, 299_990: 9, 300_000: 0} {
+		if got := must(noColumns.Run(t.Context(), counting(memory.DefaultAllocator, 0, 300_000), pipeline.Params{"least": least})).NumRows(); got != want {
+			t.Errorf("above %d there are %d rows, not %d", least, got, want)
+		}
+	}
+}
+
 func TestALongBatchGivesOneBatch(t *testing.T) {
 	ctx, batch := checked(t), counting(memory.DefaultAllocator, 0, 400_000)
 	encoded := &arrow.DictionaryType{IndexType: arrow.PrimitiveTypes.Int8, ValueType: arrow.BinaryTypes.String}
@@ -311,7 +329,7 @@ func TestAPlanServesEveryValue(t *testing.T) {
 		"timestamp[ns]": {nil, day.Add(1), day.Add(3 * time.Second)}, "duration[s]": {time.Second, nil, time.Duration(0), 24 * time.Hour},
 	} {
 		for _, field := range batch.Schema().Fields() {
-			for _, form := range []string{"X == $p", "$p < X", "X + $p", "$p - X", "X * $p", "X / $p", "divide($p, X)", "X && $p", "$p || X", "in(X, $p)", "!($p == X || X > $p)"} {
+			for _, form := range []string{"X == $p", "$p < X", "X + $p", "$p - X", "X * $p", "X / $p", "divide($p, X)", "X && $p", "$p || X", "in(X, $p)", "if_else(b, X, $p)", "if_else($p, X, nil)", "abs($p) > X", "string($p) == string(X)", "!($p == X || X > $p)"} {
 				text := strings.ReplaceAll(form, "X", field.Name)
 				p, err := pipeline.For(batch.Schema()).Select(parse(text).As("y")).Prepare(typesOf("p " + dtype))
 				for i := 0; err == nil && i < len(values); i++ {

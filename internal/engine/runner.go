@@ -77,10 +77,19 @@ func (p *Runner) Run(ctx context.Context, batch arrow.RecordBatch, bind func([]p
 	case err != nil:
 		return nil, err
 	case len(r.results) == 0:
-		p.noRows.Retain()
-		return p.noRows, nil
+		return p.emptyResult(), nil
 	}
 	return r.Concatenate(r.results)
+}
+
+// emptyResult shares no arrays between results, since reading one may write to it.
+func (p *Runner) emptyResult() arrow.RecordBatch {
+	columns := make([]arrow.Array, p.noRows.NumCols())
+	for i, col := range p.noRows.Columns() {
+		columns[i] = array.MakeFromData(col.Data())
+		defer columns[i].Release()
+	}
+	return array.NewRecordBatch(p.Schema, columns, 0)
 }
 
 // Concatenate returns some batches of the run's result as one, which the caller releases.

@@ -31,9 +31,8 @@ type StepRun struct {
 	lastRow  int64 // of its input, that it needs
 	mayBeCut bool  // it or a later step is Bounded
 	adapt    Adapter
-	seen     int64 // rows of input
-
-	lent []data.Column // room for the columns of a batch that it gives
+	seen     int64         // rows of input
+	lent     []data.Column // room for the columns of a batch that it gives
 
 	workers []*worker   // the first works on the goroutine that brings the input, and the rest in the pool
 	pool    *workerPool // nil until a batch is worth sharing
