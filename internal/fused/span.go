@@ -96,6 +96,13 @@ func (s *span) compact() {
 	s.stamp++
 }
 
+// numberRows sets selected, if compact has not.
+func (s *span) numberRows() {
+	if s.selected == nil && s.compacted {
+		s.selected = s.c.SetRows(s.selector.Mask.Bits.Bytes, s.length)
+	}
+}
+
 // storeSurvivors writes a bitmap of the piece's rows.
 func (s *span) storeSurvivors(dst []byte) {
 	switch {

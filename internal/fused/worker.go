@@ -173,12 +173,7 @@ func (w *Worker) eachSpan(visit func() error) error {
 }
 
 // inputRow returns where a row of the span is in the inputs.
-func (w *Worker) inputRow(row int) int {
-	if w.selected == nil {
-		return w.start + int(w.c.SetRows(w.selector.Mask.Bits.Bytes, w.length)[row])
-	}
-	return w.start + int(w.selected[row])
-}
+func (w *Worker) inputRow(row int) int { return w.start + int(w.selected[row]) }
 
 // applyFilters stops as soon as no row survives.
 func (w *Worker) applyFilters() error {
@@ -208,6 +203,7 @@ func (w *Worker) wrap(n *program.Node, err error, inputRow func(row int) int) er
 		return err
 	}
 	if failed, ok := errors.AsType[*types.RowError](err); ok && errors.Is(failed, arrow.ErrInvalid) && inputRow != nil {
+		w.numberRows()
 		err = fmt.Errorf("%w: row %d: %s", failed.Sentinel, w.firstRow+int64(inputRow(failed.Row)), failed.Text)
 	}
 	return nodeError{fmt.Errorf("%s: %w", n.Text, err)}
