@@ -48,7 +48,7 @@ func TestTheRouterFollowsWhatItMeasures(t *testing.T) {
 }
 
 func TestARoutedCallFinishesOnTheCPUIfTheGPUFails(t *testing.T) {
-	sample.StandIn(t)
+	sample.Emulator(t)
 	defer func(real *router) { theRouter = real }(theRouter)
 	builder := array.NewFloat64Builder(memory.DefaultAllocator)
 	builder.AppendValues([]float64{1, 2, 300}, nil)
@@ -72,12 +72,12 @@ func TestARoutedCallFinishesOnTheCPUIfTheGPUFails(t *testing.T) {
 		return err
 	}
 	for _, fault := range []string{"", "launch:1", "copy:2", "lost:1"} {
-		t.Setenv("VOLLEY_STANDIN_FAIL", fault)
+		t.Setenv("VOLLEY_EMULATOR_FAIL", fault)
 		if onGPU, err := routed(cast); err != nil || onGPU != (fault == "") {
 			t.Errorf("with fault %q: on the GPU: %t; error: %v", fault, onGPU, err)
 		}
 	}
-	t.Setenv("VOLLEY_STANDIN_FAIL", "")
+	t.Setenv("VOLLEY_EMULATOR_FAIL", "")
 	if onGPU, err := routed(func(ctx context.Context) error { _, err := Call(ctx, aggregate.Sum, values); return err }); onGPU || err != nil {
 		t.Errorf("a float sum was routed to the GPU (error: %v)", err)
 	}

@@ -14,7 +14,7 @@ import (
 	"github.com/volley/volley/internal/sample"
 )
 
-const failVariable = "VOLLEY_STANDIN_FAIL"
+const failVariable = "VOLLEY_EMULATOR_FAIL"
 
 // everyFamily runs a chain of operations and prints what they give.
 func everyFamily(ctx context.Context, values volley.Column) (text string, err error) {
@@ -45,7 +45,7 @@ func everyFamily(ctx context.Context, values volley.Column) (text string, err er
 
 // Each kind of driver call fails at each of its places in turn.
 func TestEveryFaultIsAnErrorAndLeaksNothing(t *testing.T) {
-	sample.StandIn(t)
+	sample.Emulator(t)
 	f := newFixture(t)
 	defer f.device.SetCacheLimit(f.device.Memory() / 4)
 	host := counting(9000, 7)
@@ -90,11 +90,11 @@ func TestEveryFaultIsAnErrorAndLeaksNothing(t *testing.T) {
 
 // This uses the second device, which other tests leave with slabs unmade and families unloaded.
 func TestFaultsOnFirstUseAreNotRemembered(t *testing.T) {
-	sample.StandIn(t)
+	sample.Emulator(t)
 	f := newFixture(t)
 	ctx := volley.WithBackend(gpu.WithDevice(f.ctx, must(gpu.Devices())[1]), "cuda")
 	values := must(volley.Cast(background, counting(100, 0), arrow.PrimitiveTypes.Uint8))
-	const compilersLog = "stand-in error: told to fail"
+	const compilersLog = "emulator error: told to fail"
 	for _, fault := range []struct{ kind, mention string }{{"pinned", "pinned memory"}, {"module", compilersLog}} {
 		t.Setenv(failVariable, fault.kind+":1")
 		if _, err := volley.Subtract(ctx, values, values); !errors.Is(err, gpu.ErrDevice) || !strings.Contains(err.Error(), fault.mention) {

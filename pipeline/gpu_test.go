@@ -124,7 +124,7 @@ func TestLongInputStreamsThroughTheDevice(t *testing.T) {
 }
 
 func TestDeviceFaultsAreErrors(t *testing.T) {
-	d, ctx := sample.StandIn(t), volley.WithBackend(checked(t), dispatch.CUDA)
+	d, ctx := sample.Emulator(t), volley.WithBackend(checked(t), dispatch.CUDA)
 	d.SetCacheLimit(0)
 	defer d.SetCacheLimit(d.Memory() / 4)
 	halves := array.NewTableFromRecords(orders.Schema(), []arrow.RecordBatch{orders.NewSlice(0, 2), orders.NewSlice(2, 5)})
@@ -135,7 +135,7 @@ func TestDeviceFaultsAreErrors(t *testing.T) {
 	} {
 		for _, kind := range []string{"alloc", "launch", "copy"} {
 			for nth := 1; ; nth++ {
-				t.Setenv("VOLLEY_STANDIN_FAIL", fmt.Sprint(kind, ":", nth))
+				t.Setenv("VOLLEY_EMULATOR_FAIL", fmt.Sprint(kind, ":", nth))
 				table, err := p.Collect(ctx)
 				if inUse := d.Counters().BytesInUse; inUse != 0 || err != nil && !errors.Is(err, gpu.ErrDevice) {
 					t.Fatalf("%s %d: got %v, with %d bytes in use", kind, nth, err, inUse)

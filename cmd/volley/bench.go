@@ -212,13 +212,13 @@ func (o *benchOptions) newRace() (bench.Race, error) {
 	}
 	if o.onGPU || chosen == dispatch.CUDA {
 		devices, _ := gpu.Devices()
-		race.CheckOnly = race.CheckOnly || devices[0].Name() == standInName
+		race.CheckOnly = race.CheckOnly || devices[0].Name() == emulatorName
 	}
 	return race, nil
 }
 
-// standInName is the device of the test driver, whose speed means nothing.
-const standInName = "Volley stand-in"
+// emulatorName is the device of the test driver, whose speed means nothing.
+const emulatorName = "Volley emulator"
 
 func fastestCPU() dispatch.Backend {
 	backends := dispatch.CPUBackends()

@@ -63,8 +63,8 @@ func TestBenchHasHardCasesForAGPU(t *testing.T) {
 }
 
 func TestInfoShowsTheCompilersLogOfEachFamily(t *testing.T) {
-	sample.StandIn(t)
-	if out, err := execute("info", "--compile"); err != nil || strings.Count(out, "s\nstand-in info: ") != len(cuda.Families()) {
+	sample.Emulator(t)
+	if out, err := execute("info", "--compile"); err != nil || strings.Count(out, "s\nemulator info: ") != len(cuda.Families()) {
 		t.Errorf("%v\n%s", err, out)
 	}
 }

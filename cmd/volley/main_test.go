@@ -62,8 +62,8 @@ func TestBenchOnARealFile(t *testing.T) {
 	}
 }
 
-func TestBenchOnTheStandInChecksAnswersAndTimesNothing(t *testing.T) {
-	sample.StandIn(t)
+func TestBenchOnTheEmulatorChecksAnswersAndTimesNothing(t *testing.T) {
+	sample.Emulator(t)
 	out, err := execute("bench", "--gpu", "--rows", "20001")
 	if err != nil || strings.Count(out, "agrees") != 20 || strings.Contains(out, "GB/s;") || !strings.Contains(out, "nothing was timed") {
 		t.Fatalf("%v\n%s", err, out)

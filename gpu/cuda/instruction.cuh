@@ -9,7 +9,7 @@ enum Op { LOAD, LOGIC, COMPARE, ARITHMETIC, CONVERT_KIND, RESCALE, EXPAND, SPARE
 enum Source { BOOLEANS = FLOAT64 + 1, CONSTANT, SAVED, GROUPS, NOTHING };
 
 struct alignas(16) Instruction {
-  typedef void HoldsAddresses;  // tells the stand-in driver
+  typedef void HoldsAddresses;  // tells the emulator
 
   uint8 op, source, kind, option, extra, thenFilter;
   uint64 scale;

@@ -33,12 +33,12 @@ func LimitBlocks(t testing.TB, d *gpu.Device, blocks int) {
 	t.Cleanup(func() { (*device.Device)(d).LimitBlocks(earlier) })
 }
 
-// StandIn returns the first device of the stand-in driver, which can inject
-// faults. Under any other driver the test [Lacks] "stand-in".
-func StandIn(t testing.TB) *gpu.Device {
+// Emulator returns the first device of the emulator, which can inject
+// faults. Under any other driver the test [Lacks] "emulator".
+func Emulator(t testing.TB) *gpu.Device {
 	d := GPU(t)
-	if !strings.Contains(d.Name(), "stand-in") {
-		Lacks(t, "stand-in", "the device is "+d.Name())
+	if !strings.Contains(d.Name(), "emulator") {
+		Lacks(t, "emulator", "the device is "+d.Name())
 	}
 	return d
 }

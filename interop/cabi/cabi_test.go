@@ -127,7 +127,7 @@ func TestArraysCrossBothWays(t *testing.T) {
 	})
 }
 
-// The stand-in runs a stream's work only when something waits for it.
+// The emulator runs a stream's work only when something waits for it.
 func TestAnImportWaitsForTheEvent(t *testing.T) {
 	p := place{t, memory.NewCheckedAllocator(memory.DefaultAllocator), sample.GPU(t)}
 	producer, input := must(p.device.NewStream()), p.column(arrow.PrimitiveTypes.Float64, "[1, 2]", 0)
@@ -142,7 +142,7 @@ func TestAnImportWaitsForTheEvent(t *testing.T) {
 }
 
 func TestMemoryIsNotReusedUnderAConsumersQueuedWork(t *testing.T) {
-	p, float := place{t, memory.NewCheckedAllocator(memory.DefaultAllocator), sample.StandIn(t)}, arrow.PrimitiveTypes.Float64
+	p, float := place{t, memory.NewCheckedAllocator(memory.DefaultAllocator), sample.Emulator(t)}, arrow.PrimitiveTypes.Float64
 	original, consumer := p.column(float, "[1, 2]", 0).(*gpu.Array), must(p.device.NewStream())
 	lent := must(cabi.ImportTensor(t.Context(), must(cabi.ExportTensor(t.Context(), original))))
 

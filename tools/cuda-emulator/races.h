@@ -3,7 +3,7 @@
 // Without WATCH_RACES all of this compiles to nothing.
 #pragma once
 #include "simt.h"
-#include "standin.h"
+#include "emulator.h"
 
 #ifdef WATCH_RACES
 #include <sanitizer/tsan_interface.h>

@@ -1,7 +1,7 @@
 #include "simt.h"
 
 #include "races.h"
-#include "standin.h"
+#include "emulator.h"
 
 Dimension threadIdx, blockIdx, gridDim;
 

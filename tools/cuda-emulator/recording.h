@@ -1,6 +1,6 @@
-// A launch as the stand-in driver saves it, for replay.cpp to run again.
+// A launch as the emulator saves it, for replay.cpp to run again.
 #pragma once
-#include "standin.h"
+#include "emulator.h"
 
 // A Region is whole pages of device memory.
 struct Region {

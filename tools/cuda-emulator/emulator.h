@@ -1,4 +1,4 @@
-// What the stand-in driver's parts share.
+// What the emulator's parts share.
 #pragma once
 #include <cstdint>
 #include <cstdio>
@@ -11,7 +11,7 @@
 
 // misuse ends the process over something that a real GPU would get wrong in silence.
 [[noreturn]] inline void misuse(const std::string& what) {
-  std::fprintf(stderr, "CUDA stand-in: %s\n", what.c_str());
+  std::fprintf(stderr, "CUDA emulator: %s\n", what.c_str());
   std::abort();
 }
 

@@ -6,7 +6,7 @@ write_families() {
 	for source in "$1"/*.cu; do
 		family=$(basename "$source" .cu)
 		{
-			printf '#include "simt.h"\n#include "standin.h"\n#include "%s"\n' "$source"
+			printf '#include "simt.h"\n#include "emulator.h"\n#include "%s"\n' "$source"
 			sed -n 's/.*\.entry \(.*\)(.*/static bool enrolled_\1 = enrol("\1", \1);/p' "$root/gpu/cuda/ptx/$family.ptx"
 		} >"$2/$family.cpp"
 	done
@@ -15,5 +15,5 @@ write_families() {
 # compile FLAG... makes an object, in the current folder, of each file named on standard input.
 compile() {
 	xargs -d '\n' -P "$(nproc)" -n 1 g++ -c -std=c++17 -O1 -fPIC -fvisibility=hidden -ffp-contract=off -fcf-protection=none \
-		-Wall -Werror -Wno-unknown-pragmas -I"$root/tools/standin" "$@"
+		-Wall -Werror -Wno-unknown-pragmas -I"$root/tools/cuda-emulator" "$@"
 }

@@ -1,4 +1,4 @@
-// A stand-in for libcuda.so.1 that runs Volley's .cu sources on the CPU. It is a
+// An emulator of libcuda.so.1 that runs Volley's .cu sources on the CPU. It is a
 // test tool: it says nothing about speed, and it is as unkind as the API allows.
 //
 //   - Queued work runs only when something waits for it, so a missing dependency
@@ -7,11 +7,11 @@
 //     only by the kernel or copy that was given it.
 //   - Launches alternate between two orders of blocks, warps and lanes.
 //
-// VOLLEY_STANDIN_FAIL=KIND:N makes the N-th call of a kind, and all after it, fail,
+// VOLLEY_EMULATOR_FAIL=KIND:N makes the N-th call of a kind, and all after it, fail,
 // until the variable changes. The kinds are init, alloc, pinned, module, launch,
 // copy and event; and lost, which counts waits and then fails every call.
 //
-// VOLLEY_STANDIN_RECORD=FILE saves each launch with its memory, for replay.cpp.
+// VOLLEY_EMULATOR_RECORD=FILE saves each launch with its memory, for replay.cpp.
 #include <cuda.h>
 #include <sys/mman.h>
 
@@ -25,7 +25,7 @@
 
 #include "recording.h"
 #include "simt.h"
-#include "standin.h"
+#include "emulator.h"
 
 struct CUctx_st {
   int device;
@@ -76,14 +76,14 @@ std::map<uintptr_t, Allocation> allocations;
 std::map<uintptr_t, size_t> pinned;
 size_t allocated[deviceCount];
 uint64_t launches;
-const char* const recordingPath = std::getenv("VOLLEY_STANDIN_RECORD");
+const char* const recordingPath = std::getenv("VOLLEY_EMULATOR_RECORD");
 
 std::string faultPlan;
 int callsOfKind;
 bool lost;
 
 bool injected(const std::string& kind) {
-  const char* setting = std::getenv("VOLLEY_STANDIN_FAIL");
+  const char* setting = std::getenv("VOLLEY_EMULATOR_FAIL");
   if (const std::string plan = setting ? setting : ""; plan != faultPlan) faultPlan = plan, callsOfKind = 0, lost = false;
   return faultPlan.rfind(kind + ":", 0) == 0 && ++callsOfKind >= std::atoi(faultPlan.c_str() + kind.size() + 1);
 }
@@ -181,7 +181,7 @@ CUresult cuInit(unsigned) { return injected("init") ? CUDA_ERROR_NO_DEVICE : CUD
 CUresult cuDriverGetVersion(int* version) { return *version = 12000, CUDA_SUCCESS; }
 CUresult cuDeviceGetCount(int* count) { return *count = deviceCount, CUDA_SUCCESS; }
 CUresult cuDeviceGet(CUdevice* device, int index) { return *device = index, index < deviceCount ? CUDA_SUCCESS : CUDA_ERROR_INVALID_DEVICE; }
-CUresult cuDeviceGetName(char* name, int size, CUdevice) { return std::snprintf(name, size, "Volley stand-in"), CUDA_SUCCESS; }
+CUresult cuDeviceGetName(char* name, int size, CUdevice) { return std::snprintf(name, size, "Volley emulator"), CUDA_SUCCESS; }
 CUresult cuDeviceTotalMem(size_t* bytes, CUdevice) { return *bytes = deviceBytes, CUDA_SUCCESS; }
 CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice device) { return *context = &contexts[device], CUDA_SUCCESS; }
 CUresult cuCtxPushCurrent(CUcontext context) { return current.push_back(context), CUDA_SUCCESS; }
@@ -355,10 +355,10 @@ CUresult cuModuleLoadDataEx(CUmodule* module, const void* image, unsigned count,
     if (given[buffer]) std::snprintf(static_cast<char*>(given[buffer]), reinterpret_cast<size_t>(given[size]), "%s\n", text);
   };
   if (injected("module")) {
-    log(CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, "stand-in error: told to fail");
+    log(CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, "emulator error: told to fail");
     return CUDA_ERROR_INVALID_PTX;
   }
-  if (given[CU_JIT_LOG_VERBOSE]) log(CU_JIT_INFO_LOG_BUFFER, CU_JIT_INFO_LOG_BUFFER_SIZE_BYTES, "stand-in info: g++ compiled these beforehand");
+  if (given[CU_JIT_LOG_VERBOSE]) log(CU_JIT_INFO_LOG_BUFFER, CU_JIT_INFO_LOG_BUFFER_SIZE_BYTES, "emulator info: g++ compiled these beforehand");
   return *module = new CUmod_st{static_cast<const char*>(image)}, CUDA_SUCCESS;
 }
 
