@@ -202,6 +202,9 @@ func (o *benchOptions) newRace() (bench.Race, error) {
 				race.Others = append(race.Others, bench.Volley(other))
 			}
 		}
+		if o.pipelines {
+			race.Others = append(race.Others, bench.Prepared(), bench.ArrowGoSteps())
+		}
 		if o.wide && !o.pipelines {
 			self, err := os.Executable()
 			if err != nil {
