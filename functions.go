@@ -97,8 +97,9 @@ func GreaterEqual(ctx context.Context, left, right any) (Column, error) {
 // IfElse returns a where the condition is true, b where it is false, and null where it is null.
 //
 // Only the chosen side can fail, and either may be nil. Numbers promote as in add, times take the
-// finer unit, and decimals and strings a type that holds both; dictionaries count as their values.
-// Timestamps must have one time zone, and nested or extension values one type.
+// finer unit, and decimals and strings a type that holds both; dictionaries count as their values,
+// but for ordered ones of one type, which stay so. Timestamps must have one time zone, and nested
+// or extension values one type.
 func IfElse(ctx context.Context, condition, a, b any) (Column, error) {
 	return as[Column](dispatch.Call(ctx, ifElseFunction, condition, a, b))
 }

@@ -98,6 +98,8 @@ func TestPipelinesGoByPosition(t *testing.T) {
 			gives(t, ctx, from.Take(arrayOf("int8", "[4, 1]")).Aggregate(parse("min(s)")), "min(s): low")
 			gives(t, ctx, from.Filter(parse("s == nil")).Aggregate(parse("min(s)")), "min(s): _")
 			fails(t, ctx, from.Filter(parse(`s < "urgent"`)), arrow.ErrInvalid, `"urgent"`)
+			gives(t, ctx, from.Select(list(`a: s == "none" && s < "urgent", b: if_else(s == "none", s < "urgent", true)`)...), "a: false false _ false false; b: true true _ true true")
+			gives(t, ctx, from.Aggregate(list(`a: min(if_else(s == "low", nil, s)), b: max(if_else(s == "low", s, s))`)...), "a: medium; b: high")
 		}
 		state := pipeline.Col("m@volley1:min:ordered")
 		stripped := pipeline.From(tables["one"]).Aggregate(parse("m: min(s)")).Partial().Select(state.Cast(arrow.BinaryTypes.String).As(state.Name()))
@@ -114,6 +116,27 @@ func TestExtremesByPositionOnManyCores(t *testing.T) {
 	}
 	grouped := pipeline.From(array.NewTableFromRecords(batches[0].Schema(), batches)).GroupBy(parse("n")).Aggregate(list("lo: min(s), hi: max(s)")...)
 	gives(t, checked(t), grouped.GroupBy(list("lo, hi")...).Aggregate(parse("n: count()")), "lo: c c d d c; hi: c a a b b; n: 2000 2000 68000 3000 1000")
+}
+
+func TestIfElseKeepsAnOrder(t *testing.T) {
+	ctx, other := checked(t), *severity
+	a, b := ordered("low medium high", "[0, 1, 2, null]"), array.NewDictionaryArray(&other, arrayOf("int8", "[1, 0, 0, 0]"), arrayOf("string", `["low", "high"]`))
+	batch := named("c", arrayOf("bool", "[false, true, false, true]"), "a", a, "b", b, "empty", array.NewNull(4))
+	gives(t, ctx, pipeline.From(batch).Select(list(`x: if_else(c, a, b), y: if_else(c, a, b) < "high", z: if_else(!c, a, empty) < "high"`)...),
+		"x: high medium low _; y: false true true _; z: true _ false _")
+	chosen := must(volley.IfElse(ctx, batch.Column(0), a, b))
+	defer chosen.Release()
+	if got := categoriesOf(chosen); !arrow.TypeEqual(chosen.DataType(), severity) || got != `["low" "medium" "high"]` {
+		t.Errorf("got %s, with the values %s", chosen.DataType(), got)
+	}
+}
+
+func TestAChunkThatFillsAMorselKeepsItsDictionary(t *testing.T) {
+	long := ordered("low high", "[1"+strings.Repeat(", 1", 1<<17-1)+"]")
+	col := tableOf("s", long, ordered("low high", "[0, 1]")).Column(0)
+	if got := fmt.Sprint(must(volley.Min(checked(t), col)), must(volley.Max(checked(t), col))); got != "low high" {
+		t.Errorf("got %s", got)
+	}
 }
 
 func TestOrdersThatConflictOrLeaveDoubtAreErrors(t *testing.T) {

@@ -134,6 +134,10 @@ func TestAListStandsForTheValuesOfIn(t *testing.T) {
 	runFails(t, ctx, p, orders, with(nil, arrayOf("float64", "[2.5]"), 1), arrow.ErrInvalid, "$q")
 	runFails(t, ctx, p, orders, with(nil, nil, []int{1}), arrow.ErrType, "$one")
 	runFails(t, ctx, p, orders, with(nil, nil, arrayOf("int8", "[1]")), arrow.ErrType, "$one")
+
+	empty := named("a", array.NewNull(2))
+	p = must(pipeline.For(empty.Schema()).Select(list("r: in(a, $r), one: in(a, $one)")...).Prepare(typesOf("r []string", "one int8")))
+	runGives(t, ctx, p, empty, pipeline.Params{"r": []string{"west"}, "one": 1}, "r: _ _; one: _ _")
 }
 
 func TestMisuseOfAPreparedPipelineIsAnError(t *testing.T) {
@@ -369,10 +373,10 @@ func byHand(mem memory.Allocator, like arrow.RecordBatch) arrow.RecordBatch {
 
 func TestAPreparedRunAllocatesOnlyItsResult(t *testing.T) {
 	ctx, batch := onOneCore(t), wide().NewSlice(0, 1024)
-	from := pipeline.For(batch.Schema()).Filter(parse(`k > $k && s != "12"`))
-	params := pipeline.Params{"k": 9}
+	from := pipeline.For(batch.Schema()).Filter(parse(`k > $k && s != $s`))
+	params := pipeline.Params{"k": 9, "s": "12"}
 	for _, exprs := range []string{"k, y: x*(1 - x)", "n, k, x", "y: n*$k + k"} {
-		p := must(from.Select(list(exprs)...).Prepare(typesOf("k int64")))
+		p := must(from.Select(list(exprs)...).Prepare(typesOf("k int64", "s string")))
 		like := must(p.Run(ctx, batch, params))
 		got := sample.Allocations(100, func() { must(p.Run(ctx, batch, params)).Release() })
 		if want := sample.Allocations(100, func() { byHand(compute.GetAllocator(ctx), like).Release() }); got > want || slices.Contains([]int64{0, 1024}, like.NumRows()) {

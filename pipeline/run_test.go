@@ -6,10 +6,12 @@ import (
 	"io"
 	"runtime"
 	"strings"
+	"sync"
 	"testing"
 	"testing/synctest"
 
 	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"github.com/volley/volley"
 	"github.com/volley/volley/dispatch"
@@ -123,5 +125,25 @@ func TestMemoryDoesNotGrowWithTheInput(t *testing.T) {
 	gives(t, ctx, pipeline.From(source).Filter(parse("n > 0")).Limit(12_000_000).GroupBy(parse("n > 5")).Aggregate(parse("count()")), "n > 5: false true; count(): 5 11999995")
 	if grown := heaps[2] - heaps[0]; grown > 20<<20 {
 		t.Errorf("over 80 MB of input, the heap grew by %d bytes", grown)
+	}
+}
+
+// Under the race detector, this shows that nothing writes to the batch.
+func TestGoroutinesShareAColumnOfTypeNull(t *testing.T) {
+	ctx, nulls := checked(t), array.NewNull(2)
+	batch := named("a", nulls, "nested", must(array.NewStructArray([]arrow.Array{nulls}, []string{"a"})))
+	var running sync.WaitGroup
+	for range 4 {
+		running.Go(func() {
+			gives(t, ctx, pipeline.From(batch).Select(list("a: isnull(a), b: isnull(nested)")...), "a: true true; b: false false")
+		})
+	}
+	running.Wait()
+}
+
+func TestACastToAValueIsAnError(t *testing.T) {
+	fails(t, checked(t), pipeline.From(orders).Select(parse("cast(quantity, 3)")), arrow.ErrType, "must be a type")
+	if _, err := volley.Call(checked(t), "cast", orders.Column(0), 3); !errors.Is(err, arrow.ErrType) {
+		t.Errorf("got %v", err)
 	}
 }

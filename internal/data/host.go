@@ -42,8 +42,8 @@ type Chunk struct {
 func (ch *Chunk) End() int { return ch.Start + ch.Rows }
 
 // IsNil reports a nil interface, or a nil pointer in one. It reads the interface's
-// data word, since reflection would be a tenth of a small call.
-func IsNil(v any) bool { return (*[2]unsafe.Pointer)(unsafe.Pointer(&v))[1] == nil }
+// data word, since reflection would be a tenth of a small call. A failed type assertion leaves junk in that.
+func IsNil(v any) bool { return v == nil || (*[2]unsafe.Pointer)(unsafe.Pointer(&v))[1] == nil }
 
 // SetType starts the description of an empty column.
 func (col *Host) SetType(dtype arrow.DataType) {

@@ -3,6 +3,7 @@ package data
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -26,10 +27,35 @@ func Recovering(dtype arrow.DataType, work func()) (err error) {
 	return nil
 }
 
-// ArrayOf is array.MakeFromData, which panics on some malformed buffers and children.
+// ArrayOf is array.MakeFromData, which panics on some malformed buffers and children,
+// and writes to data of type null, which another goroutine may be reading.
 func ArrayOf(d arrow.ArrayData) (result arrow.Array, err error) {
-	err = Recovering(d.DataType(), func() { result = array.MakeFromData(d) })
+	err = Recovering(d.DataType(), func() {
+		own := withOwnNulls(d)
+		if own != d {
+			defer own.Release()
+		}
+		result = array.MakeFromData(own)
+	})
 	return result, err
+}
+
+// withOwnNulls returns d if no part of it is of type null, and else a new reference to a copy of those parts.
+func withOwnNulls(d arrow.ArrayData) arrow.ArrayData {
+	var children []arrow.ArrayData
+	for i, child := range d.Children() {
+		if own := withOwnNulls(child); own != child {
+			defer own.Release()
+			if children == nil {
+				children = slices.Clone(d.Children())
+			}
+			children[i] = own
+		}
+	}
+	if children == nil && StorageOf(d.DataType()).ID() != arrow.NULL {
+		return d
+	}
+	return array.NewData(d.DataType(), d.Len(), d.Buffers(), children, d.NullN(), d.Offset())
 }
 
 // SliceOf returns rows [start, end) of data as an array that the caller releases.

@@ -125,7 +125,16 @@ func (c *Context) Int64Column(values []int64) *Column {
 	return c.AsColumn(&Output{Rows: len(values), Values: view.Bytes(values)}, arrow.PrimitiveTypes.Int64)
 }
 
-// Window makes col a view of rows [start, end) of another column, which are not none.
+// OpenRange returns a view of rows [start, end) of a column, which are not none.
+func (c *Context) OpenRange(of *Column, start, end int) (*Column, error) {
+	col := c.NewColumn()
+	if col.Window(of, start, end); len(col.Chunks) == 1 && len(of.Chunks) > 1 && of.Layout == data.LayoutOther && !data.IsNil(col.Chunks[0].Data.Dictionary()) {
+		return c.OpenChunk(&col.Chunks[0]) // which, unlike the whole, has one dictionary
+	}
+	return col, nil
+}
+
+// Window is OpenRange, into col, for a column that has one dictionary or none.
 func (col *Column) Window(of *Column, start, end int) {
 	chunks := col.Chunks[:0]
 	for i := of.ChunkAt(start); i < len(of.Chunks) && of.Chunks[i].Start < end; i++ {

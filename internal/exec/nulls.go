@@ -35,10 +35,12 @@ func (c *Context) MarkNulls(col *Column) error {
 			continue
 		}
 		valid := c.Temporary(kernels.BitmapBytes(ch.Rows))
+		values, err := c.ArrayOf(ch.Data, nil)
+		if err != nil {
+			return err
+		}
 		// An offset or index out of range makes arrow-go's accessors panic.
 		if err := data.Recovering(col.Type, func() {
-			values := array.MakeFromData(ch.Data)
-			defer values.Release()
 			for row := range ch.Rows {
 				bitutil.SetBitTo(valid, row, !isNullAt(values, ch.Offset-ch.Data.Offset()+row))
 			}

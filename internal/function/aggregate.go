@@ -91,10 +91,11 @@ func (b *Bound) Accumulate(c *exec.Context) (scalar.Scalar, error) {
 		parts[i].Grow(1)
 	}
 	err := c.EachMorsel(b.Rows, func(c *exec.Context, morsel, start, end int) error {
-		args := make([]*exec.Column, len(b.Args))
+		args, err := make([]*exec.Column, len(b.Args)), error(nil)
 		for i := range args {
-			args[i] = c.NewColumn()
-			args[i].Window(b.Args[i].Col, start, end)
+			if args[i], err = c.OpenRange(b.Args[i].Col, start, end); err != nil {
+				return err
+			}
 		}
 		return parts[morsel%len(parts)].Update(c, NewInput(c, args, end-start, nil, end-start), 0)
 	})

@@ -101,8 +101,9 @@ def if_else(condition: Operand, a: Operand, b: Operand) -> Data:
     """Returns a where the condition is true, b where it is false, and null where it is null.
 
     Only the chosen side can fail, and either may be nil. Numbers promote as in add, times take the
-    finer unit, and decimals and strings a type that holds both; dictionaries count as their values.
-    Timestamps must have one time zone, and nested or extension values one type.
+    finer unit, and decimals and strings a type that holds both; dictionaries count as their values,
+    but for ordered ones of one type, which stay so. Timestamps must have one time zone, and nested
+    or extension values one type.
     """
     return call("if_else", condition, a, b)
 

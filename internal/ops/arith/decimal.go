@@ -65,7 +65,7 @@ func bindDecimals(b *function.Bound, op types.Operator) (isExact bool, err error
 func decimalKernel(op types.Operator, left, right *exec.Operand, dtype arrow.DataType) function.Kernel {
 	_, width := data.LayoutOf(dtype)
 	precision, scale, getLeft, getRight := types.PrecisionOf(dtype), types.ScaleOf(dtype), types.DecimalLoaderOf(left.Type), types.DecimalLoaderOf(right.Type)
-	return function.ByPairs(left, right, wordArithmetic(op, left, right, dtype), func(dst []byte, first int, lefts, rights [][]byte) error {
+	return function.PairKernel(left, right, wordArithmetic(op, left, right, dtype), func(dst []byte, first int, lefts, rights [][]byte) error {
 		for i := range lefts {
 			var result kernels.Int256
 			if lefts[i] != nil && rights[i] != nil {

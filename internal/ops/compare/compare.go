@@ -99,7 +99,7 @@ func bind(b *function.Bound, op types.Comparison) error {
 	case left.Family == types.Boolean:
 		b.Kernel = compareBooleans
 	case left.Family == types.String:
-		b.Kernel = stringKernel(op, left, right)
+		b.Kernel = compareStrings
 	case left.Family == types.Decimal || right.Family == types.Decimal:
 		b.Kernel = decimalKernel(op, left, right)
 	case right.Col == nil:

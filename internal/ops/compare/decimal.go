@@ -12,7 +12,7 @@ func decimalKernel(op types.Comparison, left, right *exec.Operand) function.Kern
 		right.SpellLiteral()
 	}
 	order := types.OrdererOf(left.Type, right.Type)
-	return function.ByPairs(left, right, compareWords(op, left, right), func(dst []byte, first int, a, b [][]byte) error {
+	return function.PairKernel(left, right, compareWords(op, left, right), func(dst []byte, first int, a, b [][]byte) error {
 		exec.PackRows(dst, first, len(a), func(i int) bool { return a[i] != nil && b[i] != nil && order(a[i], b[i])&op != 0 })
 		return nil
 	})

@@ -15,6 +15,7 @@ import (
 	"github.com/volley/volley/internal/exec"
 	"github.com/volley/volley/internal/function"
 	"github.com/volley/volley/internal/isa"
+	"github.com/volley/volley/internal/selection"
 	"github.com/volley/volley/internal/types"
 	"github.com/volley/volley/internal/view"
 	"github.com/volley/volley/kernels"
@@ -29,21 +30,22 @@ var IsIn = function.Register(function.Function{
 		{Operands: []string{"int64 [1, 2, 3, null]", "1", "3"}, Want: "bool [true, false, true, null]"},
 	},
 	Bind: func(c *exec.Context, b *function.Bound) (err error) {
-		x, values := &b.Args[0], b.Settings
-		if x.IsUntyped() { // every row is null, whatever the values
-			x.SetType(arrow.FixedWidthTypes.Boolean)
-			values = nil
-		}
-		if x.Col == nil {
+		x := &b.Args[0]
+		switch b.Result, b.RowBytes = arrow.FixedWidthTypes.Boolean, exec.SlowRowBytes; {
+		case x.Col == nil:
 			return fmt.Errorf("%w: the first operand must be a column", arrow.ErrType)
-		} else if x.Family == types.Other {
+		case x.IsUntyped(): // every row is null, whatever the values
+			b.Whole = func(c *exec.Context, b *function.Bound) (data.Column, error) {
+				return c.ArrayOf(selection.AllNull(c, b.Result, b.Rows))
+			}
+			return nil
+		case x.Family == types.Other:
 			return types.Unsupported(x.Given)
 		}
-		if b.Result, b.Kernel = arrow.FixedWidthTypes.Boolean, markMembers; b.State == nil {
+		if b.Kernel = markMembers; b.State == nil {
 			set := emptySet(x.Type)
-			b.State, err = set, set.add(c, values)
+			b.State, err = set, set.add(c, b.Settings)
 		}
-		b.RowBytes = exec.SlowRowBytes
 		return err
 	},
 })

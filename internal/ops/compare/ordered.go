@@ -62,7 +62,12 @@ func comparePositions(c *exec.Context, order *selection.Order, op types.Comparis
 	if err != nil {
 		return nil, err
 	}
-	if err := cmp.Or(toPositions(c, order, r, &positions.Args[0]), toPositions(c, order, r, &positions.Args[1])); err != nil {
+	column, other := &positions.Args[0], &positions.Args[1]
+	if err := toPositions(c, order, r, column); err != nil {
+		return nil, err
+	}
+	other.Null = other.Null || other.Col == nil && c.CountValid(column.Col) == 0 // no row needs its position
+	if err := toPositions(c, order, r, other); err != nil {
 		return nil, err
 	}
 	if err := bind(&positions, op); err != nil {
@@ -80,7 +85,7 @@ func toPositions(c *exec.Context, order *selection.Order, r *selection.Ranking, 
 		}
 		return err
 	}
-	if o.Null || len(r.Values) == 0 { // then every row is null
+	if o.Null {
 		o.SetRow(arrow.PrimitiveTypes.Int64, nil)
 		return nil
 	}

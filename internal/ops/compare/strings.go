@@ -13,9 +13,10 @@ import (
 	"github.com/volley/volley/kernels"
 )
 
-// stringKernel takes a column of strings, beside another or a scalar.
-func stringKernel(op types.Comparison, left, right *exec.Operand) function.Kernel {
-	return function.ByPairs(left, right, func(c *exec.Context, dst, live []byte, start, end int) bool {
+func compareStrings(c *exec.Context, b *function.Bound, r function.Rows) error {
+	left, right := Sides(b)
+	op := b.State.(types.Comparison)
+	return function.ByPairs(c, r, left, right, func(c *exec.Context, dst, live []byte, start, end int) bool {
 		if right.Null || len(right.Bytes) > math.MaxInt32 {
 			return false
 		}

@@ -22,7 +22,8 @@ var IfElse = function.Register(function.Function{
 	Name: "if_else", Kind: function.RowWise, Operands: []string{"condition", "a", "b"}, Nulls: function.HandlesNulls, TakesNil: true, GPU: function.CPUOnly,
 	Doc: "returns a where the condition is true, b where it is false, and null where it is null.",
 	Rules: "Only the chosen side can fail, and either may be nil. Numbers promote as in add, times take the finer unit, and decimals and strings " +
-		"a type that holds both; dictionaries count as their values. Timestamps must have one time zone, and nested or extension values one type.",
+		"a type that holds both; dictionaries count as their values, but for ordered ones of one type, which stay so. " +
+		"Timestamps must have one time zone, and nested or extension values one type.",
 	Examples: []function.Example{
 		{Operands: []string{"bool [true, false, null]", "int8 [1, 2, 3]", "0"}, Want: "int8 [1, 0, null]"},
 		{Operands: []string{"bool [true, false]", `"yes"`, "nil"}, Want: `utf8 ["yes", null]`},
@@ -40,6 +41,17 @@ var unchosen = [...][]function.Skip{
 func bindIfElse(_ *exec.Context, b *function.Bound) (err error) {
 	if function.Expect(&b.Args[0], arrow.FixedWidthTypes.Boolean, types.Boolean) != nil {
 		return fmt.Errorf("%w: the condition must be boolean, not %s", arrow.ErrType, b.Args[0].Type)
+	}
+	if b.Result = sharedOrder(&b.Args[1], &b.Args[2]); b.Result != nil {
+		for side := 1; side <= 2; side++ {
+			if o := &b.Args[side]; o.IsUntyped() {
+				o.SetType(b.Result)
+			} else {
+				o.SetType(types.Ordered(o.Given)) // which undoes any runs around it
+			}
+		}
+		b.Whole = chooseByTake
+		return nil
 	}
 	if b.Result, err = function.CommonType(b.Args[1:]); err != nil {
 		return err
@@ -59,6 +71,17 @@ func bindIfElse(_ *exec.Context, b *function.Bound) (err error) {
 				b.Kernel, b.CanFail = failingIfChosen(b.Kernel, side, err), true
 			}
 		}
+	}
+	return nil
+}
+
+// sharedOrder returns the ordered dictionary type that each side has, unless it is null; or else nil.
+func sharedOrder(x, y *exec.Operand) arrow.DataType {
+	if x.IsUntyped() {
+		x, y = y, x
+	}
+	if ordered := types.Ordered(x.Given); ordered != nil && (y.IsUntyped() || y.Col != nil && arrow.TypeEqual(x.Given, y.Given)) {
+		return ordered
 	}
 	return nil
 }
