@@ -2,7 +2,6 @@ package arrowgo
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -15,7 +14,10 @@ import (
 	table "github.com/volley/volley/internal/function"
 )
 
-var sumEntry = table.Named("sum")
+var (
+	sumEntry           = table.Named("sum")
+	serveMin, serveMax = serveAggregate(table.Named("min")), serveAggregate(table.Named("max"))
+)
 
 // sum leaves out floats, whose last bits depend on the order of the additions.
 func sum(ctx context.Context, options compute.FunctionOptions, args []compute.Datum) (compute.Datum, error) {
@@ -43,35 +45,88 @@ func count(ctx context.Context, options compute.FunctionOptions, args []compute.
 	return orPassOn(&compute.ScalarDatum{Value: valid}, err)
 }
 
-// serveAggregates serves a function by Volley's own rules. Two entries give a struct with a field for each.
-func serveAggregates(entries ...*table.Function) server {
+// serveAggregate serves an aggregate that arrow-go lacks, by Volley's own rules.
+func serveAggregate(entry *table.Function) server {
 	return func(ctx context.Context, options compute.FunctionOptions, args []compute.Datum) (compute.Datum, error) {
 		given, ok := optionsOf(options, *compute.DefaultScalarAggregateOptions())
 		if !ok {
 			return nil, fmt.Errorf("%w: the options must be a *compute.ScalarAggregateOptions, not a %T", arrow.ErrInvalid, options)
-		}
-		if slices.Contains(typesOf(args), nil) || len(args) > 1 && !isLenient(given) { // reduce counts one operand's nulls
+		} else if len(args) > 1 && !isLenient(given) { // reduce counts one operand's nulls
 			return nil, errPassOn
 		}
-		operands, err := columnsOf(ctx, args)
+		operands, err := appendOperands(ctx, make([]any, 0, fewOperands), args)
 		if err != nil {
 			return nil, err
 		}
 		defer releaseColumns(operands)
-		results := make([]scalar.Scalar, len(entries))
-		for i, entry := range entries {
-			if results[i], err = reduce(ctx, entry, given, operands...); errors.Is(err, arrow.ErrType) {
-				return nil, errPassOn
-			} else if err != nil {
-				return nil, err
-			}
+		result, err := reduce(ctx, entry, given, operands...)
+		if err != nil {
+			return nil, passOnTypeErrors(err)
 		}
-		if len(results) == 1 {
-			return &compute.ScalarDatum{Value: results[0]}, nil
-		}
-		both, err := scalar.NewStructScalarWithNames(results, []string{entries[0].Name, entries[1].Name})
-		return &compute.ScalarDatum{Value: both}, err
+		return &compute.ScalarDatum{Value: result}, nil
 	}
+}
+
+func minMax(ctx context.Context, options compute.FunctionOptions, args []compute.Datum) (compute.Datum, error) {
+	least, err := serveMin(ctx, options, args)
+	if err != nil {
+		return nil, err
+	}
+	greatest, err := serveMax(ctx, options, args)
+	if err != nil {
+		least.Release()
+		return nil, err
+	}
+	both, err := scalar.NewStructScalarWithNames([]scalar.Scalar{least.(*compute.ScalarDatum).Value, greatest.(*compute.ScalarDatum).Value}, []string{"min", "max"})
+	return &compute.ScalarDatum{Value: both}, err
+}
+
+// VarianceOptions are those of the function variance. The zero value has Arrow C++'s defaults.
+type VarianceOptions struct {
+	// DDof is taken from the number of valid rows to give the divisor: 0 for a population, 1 for a sample.
+	// The result is null unless the divisor is positive.
+	DDof uint32
+	// MinCount is the number of valid rows below which the result is null.
+	MinCount uint32
+	// PropagateNulls makes the result null if any row is.
+	PropagateNulls bool
+}
+
+// TypeName makes them a compute.FunctionOptions.
+func (*VarianceOptions) TypeName() string { return "VarianceOptions" }
+
+// variance restates Volley's, which is that of a sample, for the options' divisor.
+func variance(ctx context.Context, options compute.FunctionOptions, args []compute.Datum) (compute.Datum, error) {
+	given, ok := optionsOf(options, VarianceOptions{})
+	if !ok {
+		return nil, fmt.Errorf("%w: the options must be an *arrowgo.VarianceOptions, not a %T", arrow.ErrInvalid, options)
+	}
+	operands, err := appendOperands(ctx, make([]any, 0, fewOperands), args)
+	if err != nil {
+		return nil, err
+	}
+	defer releaseColumns(operands)
+	values := operands[0].(volley.Column)
+	valid, err := countValid(ctx, values)
+	if err != nil {
+		return nil, err
+	}
+	isNull := valid <= int64(given.DDof) || !hasEnough(values, valid, compute.ScalarAggregateOptions{SkipNulls: !given.PropagateNulls, MinCount: given.MinCount})
+	if valid == 1 { // which is no sample; taken twice it gives 0, or NaN if it is not finite
+		values, valid = arrow.NewChunked(values.DataType(), slices.Repeat(chunksOf(values), 2)), 2
+		defer values.Release()
+	}
+	result, err := volley.Variance(ctx, values)
+	if err != nil {
+		return nil, passOnTypeErrors(err)
+	} else if isNull {
+		return compute.NewDatum(scalar.MakeNullScalar(result.DataType())), nil
+	}
+	return compute.NewDatum(result.(*scalar.Float64).Value * (float64(valid-1) / float64(valid-int64(given.DDof)))), nil
+}
+
+func hasEnough(values volley.Column, valid int64, options compute.ScalarAggregateOptions) bool {
+	return valid >= int64(options.MinCount) && (options.SkipNulls || valid == int64(values.Len()))
 }
 
 func isLenient(options compute.ScalarAggregateOptions) bool {
@@ -86,12 +141,9 @@ func reduce(ctx context.Context, entry *table.Function, options compute.ScalarAg
 		return result, err
 	}
 	values := operands[0].(volley.Column)
-	counted, err := volley.Count(ctx, values)
-	if err == nil {
-		valid := counted.(*scalar.Int64).Value
-		if valid >= int64(options.MinCount) && (options.SkipNulls || valid == int64(values.Len())) {
-			return result, nil
-		}
+	valid, err := countValid(ctx, values)
+	if err == nil && hasEnough(values, valid, options) {
+		return result, nil
 	}
 	if owned, ok := result.(scalar.Releasable); ok {
 		owned.Release()

@@ -3,8 +3,8 @@
 //
 // Results, result types, options and error kinds stay arrow-go's: a call that
 // Volley does not cover, or would refuse, goes to the original function. The
-// package adds the functions mean, min, max and min_max, and filter and take on
-// the layouts that arrow-go refuses. docs/interop.md lists what is covered.
+// package adds functions of Arrow C++ that arrow-go lacks, such as mean and if_else, and
+// filter and take on the layouts that arrow-go refuses. docs/interop.md lists what is covered.
 package arrowgo
 
 import (

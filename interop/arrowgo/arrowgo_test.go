@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"strings"
 	"testing"
 
@@ -13,6 +14,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/memory"
 	"github.com/apache/arrow-go/v18/arrow/scalar"
 
+	"github.com/volley/volley/internal/function"
 	"github.com/volley/volley/interop/arrowgo"
 )
 
@@ -66,7 +68,7 @@ func TestFloatSumsStayArrowGos(t *testing.T) {
 	}
 }
 
-func TestAddedAggregates(t *testing.T) {
+func TestAddedFunctions(t *testing.T) {
 	mem := memory.NewCheckedAllocator(memory.DefaultAllocator)
 	defer mem.AssertSize(t, 0)
 	ctx := arrowgo.WithVolley(compute.WithAllocator(t.Context(), mem))
@@ -84,6 +86,15 @@ func TestAddedAggregates(t *testing.T) {
 		{"max", nil, arrow.NewChunked(int32Type, []arrow.Array{numbers, numbers}), "int32 4"},
 		{"max", nil, scalar.NewInt32Scalar(7), "int32 7"},
 		{"max", nil, scalar.MakeNullScalar(int32Type), "int32 null"},
+		{"variance", nil, numbers, "float64 2.25"},
+		{"variance", &arrowgo.VarianceOptions{DDof: 1}, numbers, "float64 4.5"},
+		{"variance", &arrowgo.VarianceOptions{DDof: 2}, numbers, "float64 null"},
+		{"variance", &arrowgo.VarianceOptions{DDof: 2}, arrow.NewChunked(int32Type, []arrow.Array{numbers, numbers}), "float64 4.5"},
+		{"variance", &arrowgo.VarianceOptions{MinCount: 3}, numbers, "float64 null"},
+		{"variance", &arrowgo.VarianceOptions{PropagateNulls: true}, numbers, "float64 null"},
+		{"variance", nil, fromJSON(int32Type, "[null, 7]"), "float64 0"},
+		{"variance", nil, scalar.NewFloat64Scalar(math.Inf(1)), "float64 NaN"},
+		{"variance", nil, fromJSON(int32Type, "[]"), "float64 null"},
 		{"min_max", nil, words, "struct<min: utf8 nullable, max: utf8 nullable> {min:utf8 = fig, max:utf8 = pear}"},
 	} {
 		result, err := compute.CallFunction(ctx, c.name, c.options, compute.NewDatum(c.input))
@@ -95,8 +106,40 @@ func TestAddedAggregates(t *testing.T) {
 		}
 		result.Release()
 	}
-	if _, err := compute.CallFunction(ctx, "mean", nil, compute.NewDatum(words)); !errors.Is(err, arrow.ErrNotImplemented) {
-		t.Errorf("the mean of strings gave %v", err)
+	for _, name := range []string{"mean", "variance"} {
+		if _, err := compute.CallFunction(ctx, name, nil, compute.NewDatum(words)); !errors.Is(err, arrow.ErrNotImplemented) {
+			t.Errorf("the %s of strings gave %v", name, err)
+		}
+		if _, err := compute.CallFunction(ctx, name, &compute.CountOptions{}, compute.NewDatum(numbers)); !errors.Is(err, arrow.ErrInvalid) {
+			t.Errorf("%s with another function's options gave %v", name, err)
+		}
+	}
+	for want, condition := range map[string]any{`[["yes" (null)]]`: fromJSON(boolean, "[true, null]"), "no": false} {
+		result, err := compute.CallFunction(ctx, "if_else", nil, compute.NewDatum(condition), compute.NewDatum("yes"), compute.NewDatum("no"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		got := result.String()
+		if result.Kind() == compute.KindArray {
+			chunks := result.(*compute.ArrayDatum).Chunks()
+			got = fmt.Sprint(chunks)
+			chunks[0].Release()
+		}
+		if result.Release(); got != want {
+			t.Errorf("if_else: got %s, want %s", got, want)
+		}
+	}
+}
+
+// The conformance tests check the answers.
+func TestVolleyIsBehindEveryNameInTheTable(t *testing.T) {
+	for _, f := range function.All() {
+		for _, name := range f.ArrowGo {
+			ctx := arrowgo.WithVolley(t.Context())
+			if _, err := compute.CallFunction(ctx, name, nil); !errors.Is(err, arrow.ErrInvalid) || arrowgo.Counts(ctx)[name].PassedOn != 1 {
+				t.Errorf("%s lists %s, which without operands gave %v, and the counts %v", f.Name, name, err, arrowgo.Counts(ctx))
+			}
+		}
 	}
 }
 

@@ -2,6 +2,7 @@ package arrowgo
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -33,14 +34,6 @@ func operandOf(d compute.Datum) any {
 	return columnOf(d)
 }
 
-func operandsOf(args []compute.Datum) []any {
-	operands := make([]any, len(args))
-	for i, arg := range args {
-		operands[i] = operandOf(arg)
-	}
-	return operands
-}
-
 func releaseColumns(operands []any) {
 	for _, operand := range operands {
 		if col, ok := operand.(volley.Column); ok {
@@ -49,13 +42,25 @@ func releaseColumns(operands []any) {
 	}
 }
 
-// columnsOf is operandsOf, with the first as a column of one row if all are scalars.
-func columnsOf(ctx context.Context, args []compute.Datum) (operands []any, err error) {
-	operands = operandsOf(args)
-	if !slices.ContainsFunc(args, func(d compute.Datum) bool { return d.Kind() != compute.KindScalar }) {
+// fewOperands is the room that a call keeps for them on its stack.
+const fewOperands = 4
+
+// appendOperands gives the first as a column of one row if all are scalars. It passes a batch or a table on.
+func appendOperands(ctx context.Context, operands []any, args []compute.Datum) (_ []any, err error) {
+	if slices.ContainsFunc(args, func(d compute.Datum) bool { return typeOf(d) == nil }) {
+		return nil, errPassOn
+	}
+	for _, arg := range args {
+		operands = append(operands, operandOf(arg))
+	}
+	if areScalars(args) {
 		operands[0], err = data.OneRow(operands[0].(scalar.Scalar), compute.GetAllocator(ctx))
 	}
 	return operands, err
+}
+
+func areScalars(args []compute.Datum) bool {
+	return !slices.ContainsFunc(args, func(d compute.Datum) bool { return d.Kind() != compute.KindScalar })
 }
 
 func isColumnOf(d compute.Datum, test typeTest) bool {
@@ -106,6 +111,14 @@ func orPassOn(result compute.Datum, err error) (compute.Datum, error) {
 	return result, nil
 }
 
+// passOnTypeErrors lets a function that is added refuse a type as arrow-go's own do.
+func passOnTypeErrors(err error) error {
+	if errors.Is(err, arrow.ErrType) {
+		return errPassOn
+	}
+	return err
+}
+
 // optionsOf returns a call's options, or the defaults if it has none. It is false
 // for options of another type.
 func optionsOf[T any](options compute.FunctionOptions, defaults T) (T, bool) {
@@ -138,10 +151,18 @@ func chunksOf(col volley.Column) []arrow.Array {
 	return []arrow.Array{col.(arrow.Array)}
 }
 
-// hasNulls does not write a column's null count, which its owner may be sharing.
-func hasNulls(ctx context.Context, col volley.Column) bool {
+// countValid does not write a column's null count, which its owner may be sharing.
+func countValid(ctx context.Context, col volley.Column) (int64, error) {
 	valid, err := volley.Count(ctx, col)
-	return err != nil || valid.(*scalar.Int64).Value < int64(col.Len())
+	if err != nil {
+		return 0, err
+	}
+	return valid.(*scalar.Int64).Value, nil
+}
+
+func hasNulls(ctx context.Context, col volley.Column) bool {
+	valid, err := countValid(ctx, col)
+	return err != nil || valid < int64(col.Len())
 }
 
 // A typeTest says whether Volley's answer is arrow-go's, for operands of a type.

@@ -108,7 +108,7 @@ func (f mendedArithmetic) missesOverflow(types []arrow.DataType) bool {
 
 // overflowIn returns Volley's error for the first row whose result is out of range.
 func (f mendedArithmetic) overflowIn(ctx context.Context, args []compute.Datum) error {
-	operands, err := columnsOf(ctx, args)
+	operands, err := appendOperands(ctx, nil, args)
 	if err != nil {
 		return err
 	}

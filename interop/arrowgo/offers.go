@@ -36,10 +36,8 @@ var exceptions = map[string]exception{
 	"sum":          {serve: sum},
 	"count":        {serve: count},
 
-	"mean":    addition("mean"),
-	"min":     addition("min"),
-	"max":     addition("max"),
-	"min_max": addition("min", "max"),
+	"min_max":  {serve: minMax, isAddition: true},
+	"variance": {serve: variance, isAddition: true},
 
 	"add":              {covers: isNumberOrDecimal, faults: checksNulls | missesOverflows},
 	"subtract":         {covers: isNumberOrDecimal, faults: checksNulls | missesOverflows},
@@ -49,14 +47,6 @@ var exceptions = map[string]exception{
 	"divide_unchecked": {covers: isNumber, faults: missesOverflows},
 	"abs":              {covers: isNumber, faults: checksNulls},
 	"negate":           {covers: isNumber, faults: checksNulls},
-}
-
-func addition(aggregates ...string) exception {
-	var entries []*table.Function
-	for _, name := range aggregates {
-		entries = append(entries, table.Named(name))
-	}
-	return exception{serve: serveAggregates(entries...), isAddition: true}
 }
 
 // uncheckedSuffix ends the name of a function whose results may wrap.
@@ -80,9 +70,10 @@ var offers = func() (all []offer) {
 			entries[name] = nil
 		}
 	}
+	// A selection, or an aggregate that arrow-go has, needs an exception: its options and rules are its own.
 	for _, entry := range table.All() {
 		for _, name := range entry.ArrowGo {
-			if entry.Kind != table.Selection { // each has a server of its own
+			if _, isPresent := compute.GetFunctionRegistry().GetFunction(name); entry.Kind == table.RowWise || entry.Kind == table.Aggregate && !isPresent {
 				entries[name] = entry
 			}
 		}
@@ -106,8 +97,8 @@ func newOffer(name string, entry *table.Function) offer {
 	switch {
 	case e.serve != nil:
 		return offer{original: original, serve: e.serve}
-	case entry != nil && entry.Kind == table.Aggregate:
-		return offer{original: original, serve: serveAggregates(entry)}
+	case !isPresent && entry.Kind == table.Aggregate:
+		return offer{original: original, serve: serveAggregate(entry)}
 	case !isPresent:
 		return offer{original: original, serve: serveAdded(entry)}
 	}
@@ -130,7 +121,9 @@ func newOffer(name string, entry *table.Function) offer {
 func missing(name string, entry *table.Function) compute.Function {
 	arity, doc := compute.Unary(), compute.FunctionDoc{Summary: "Compute Volley's " + name, ArgNames: []string{"array"}}
 	arity.IsVarArgs = entry != nil && strings.ContainsAny(entry.Signature(), ",.") // the entry checks their number
-	if entry == nil || entry.Kind == table.Aggregate {
+	if name == "variance" {
+		doc.OptionsType = "VarianceOptions"
+	} else if entry == nil || entry.Kind == table.Aggregate {
 		doc.OptionsType = "ScalarAggregateOptions"
 	}
 	return compute.NewMetaFunction(name, arity, doc, func(_ context.Context, _ compute.FunctionOptions, args ...compute.Datum) (compute.Datum, error) {

@@ -2,7 +2,6 @@ package arrowgo
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -44,7 +43,7 @@ func (r rowwise) serve(ctx context.Context, options compute.FunctionOptions, arg
 	if err != nil { // where Volley would keep fewer of a decimal's digits, arrow-go refuses
 		return nil, errPassOn
 	}
-	operands := make([]any, 0, 4) // as many as stay on the stack
+	operands := make([]any, 0, fewOperands)
 	defer func() { releaseColumns(operands) }()
 	for i, arg := range args {
 		if arg, err = convert(ctx, arg, types[i]); err != nil {
@@ -78,16 +77,21 @@ func (r rowwise) coversAll(types []arrow.DataType) bool {
 // serveAdded serves a row-wise function that arrow-go lacks, by Volley's own rules.
 func serveAdded(entry *table.Function) server {
 	return func(ctx context.Context, options compute.FunctionOptions, args []compute.Datum) (compute.Datum, error) {
-		if options != nil || slices.Contains(typesOf(args), nil) {
+		if options != nil {
 			return nil, errPassOn
 		}
-		operands := operandsOf(args)
+		operands, err := appendOperands(ctx, make([]any, 0, fewOperands), args)
+		if err != nil {
+			return nil, err
+		}
 		defer releaseColumns(operands)
-		result, err := datumOf(dispatch.Call(ctx, entry, operands...))
-		if errors.Is(err, arrow.ErrType) {
-			return nil, errPassOn
+		result, err := dispatch.Call(ctx, entry, operands...)
+		if row, ok := result.(arrow.Array); ok && areScalars(args) {
+			defer row.Release()
+			value, err := scalar.GetScalar(row, 0)
+			return &compute.ScalarDatum{Value: value}, err
 		}
-		return result, err
+		return datumOf(result, passOnTypeErrors(err))
 	}
 }
 

@@ -15,14 +15,14 @@ import (
 // The least and the greatest value. The State of each is whether it is the greatest.
 var (
 	Min = registerMinOrMax(false, function.Function{
-		Name: "min", Doc: "returns the least valid value of a column of numbers, decimals, booleans, strings or temporal values, or null if there is none.",
+		Name: "min", ArrowGo: []string{"min"}, Doc: "returns the least valid value of a column of numbers, decimals, booleans, strings or temporal values, or null if there is none.",
 		Rules: "It is NaN only if every valid value is. Of an ordered dictionary it is the first by position.",
 		Examples: []function.Example{
 			{Operands: []string{"int64 [2, null, 1]"}, Want: "int64 [1]"},
 		},
 	})
 	Max = registerMinOrMax(true, function.Function{
-		Name: "max", Doc: "returns the greatest valid value, by the rules of min.",
+		Name: "max", ArrowGo: []string{"max"}, Doc: "returns the greatest valid value, by the rules of min.",
 		Examples: []function.Example{
 			{Operands: []string{`utf8 ["a", "b", null]`}, Want: `utf8 ["b"]`},
 		},

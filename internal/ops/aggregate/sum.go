@@ -43,7 +43,7 @@ var (
 		},
 	})
 	Mean = function.Register(function.Function{
-		Name: "mean", Kind: function.Aggregate, Operands: []string{"x"}, Nulls: function.SkipsNulls, GPU: "sum",
+		Name: "mean", Kind: function.Aggregate, Operands: []string{"x"}, Nulls: function.SkipsNulls, GPU: "sum", ArrowGo: []string{"mean"},
 		Doc:   "returns the average of the valid values as float64, or null if there are none.",
 		Rules: "It takes the types that sum takes. For integers it comes from the exact total, so it never overflows.",
 		Examples: []function.Example{
