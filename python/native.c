@@ -91,20 +91,41 @@ static PyObject* scalar(PyObject* module, PyObject* handle) {
   return handle_of(code, out, &error);
 }
 
+/* Returns a tuple's handles as an array for PyMem_Free, or null with an exception set. */
+static VolleyData** all_data_of(PyObject* handles) {
+  const Py_ssize_t count = PyTuple_Size(handles);
+  if (count < 0 || !load_library()) return NULL;
+  VolleyData** all = PyMem_New(VolleyData*, count + 1);
+  if (!all) PyErr_NoMemory();
+  for (Py_ssize_t i = 0; all && i < count; i++) {
+    if (!(all[i] = data_of(PyTuple_GetItem(handles, i)))) PyMem_Free(all), all = NULL;
+  }
+  return all;
+}
+
 static PyObject* call(PyObject* module, PyObject* arguments) {
   const char* name;
   PyObject* handles;
   unsigned flags;
-  if (!PyArg_ParseTuple(arguments, "sO!I", &name, &PyTuple_Type, &handles, &flags) || !load_library()) return NULL;
-  Py_ssize_t count = PyTuple_Size(handles), known = 0;
-  VolleyData **operands = PyMem_New(VolleyData*, count + 1), *out;
-  if (!operands) return PyErr_NoMemory();
-  while (known < count && (operands[known] = data_of(PyTuple_GetItem(handles, known)))) known++;
+  VolleyData **operands, *out;
+  if (!PyArg_ParseTuple(arguments, "sOI", &name, &handles, &flags) || !(operands = all_data_of(handles))) return NULL;
+  const Py_ssize_t count = PyTuple_Size(handles);
   VolleyError error;
-  int code = 0;
-  if (known == count) UNLOCKED(code = library.call(name, operands, count, flags, &out, &error));
+  int code;
+  UNLOCKED(code = library.call(name, operands, count, flags, &out, &error));
   PyMem_Free(operands);
-  return known == count ? handle_of(code, out, &error) : NULL;
+  return handle_of(code, out, &error);
+}
+
+static PyObject* list(PyObject* module, PyObject* handles) {
+  VolleyData **values = all_data_of(handles), *out;
+  if (!values) return NULL;
+  const Py_ssize_t count = PyTuple_Size(handles);
+  VolleyError error;
+  int code;
+  UNLOCKED(code = library.list(values, count, &out, &error));
+  PyMem_Free(values);
+  return handle_of(code, out, &error);
 }
 
 static PyObject* type(PyObject* module, PyObject* capsule) {
@@ -125,19 +146,24 @@ static PyObject* list_functions(PyObject* module, PyObject* nothing) {
 }
 
 static PyObject* pipeline(PyObject* module, PyObject* arguments) {
-  PyObject *handle, *pairs;
+  PyObject *handle, *texts, *values;
   unsigned flags;
   VolleyData *data, *out;
-  if (!PyArg_ParseTuple(arguments, "OO!I", &handle, &PyTuple_Type, &pairs, &flags) || !(data = data_of(handle))) return NULL;
-  Py_ssize_t count = PyTuple_Size(pairs), known = 0;
+  if (!PyArg_ParseTuple(arguments, "OO!O!I", &handle, &PyTuple_Type, &texts, &PyTuple_Type, &values, &flags) || !(data = data_of(handle))) return NULL;
+  const Py_ssize_t count = PyTuple_Size(texts), parameter_count = PyTuple_Size(values);
   VolleyStage* stages = PyMem_New(VolleyStage, count + 1);
-  if (!stages) return PyErr_NoMemory();
-  while (known < count && PyArg_ParseTuple(PyTuple_GetItem(pairs, known), "ss", &stages[known].name, &stages[known].text)) known++;
+  VolleyParameter* parameters = PyMem_New(VolleyParameter, parameter_count + 1);
+  int ready = (stages && parameters) || PyErr_NoMemory();
+  for (Py_ssize_t i = 0; ready && i < count; i++) ready = PyArg_ParseTuple(PyTuple_GetItem(texts, i), "ss", &stages[i].name, &stages[i].text);
+  for (Py_ssize_t i = 0; ready && i < parameter_count; i++) {
+    ready = PyArg_ParseTuple(PyTuple_GetItem(values, i), "sO", &parameters[i].name, &handle) && (parameters[i].value = data_of(handle));
+  }
   VolleyError error;
   int code = 0;
-  if (known == count) UNLOCKED(code = library.pipeline(data, stages, count, flags, &out, &error));
+  if (ready) UNLOCKED(code = library.pipeline_with(data, stages, count, parameters, parameter_count, flags, &out, &error));
   PyMem_Free(stages);
-  return known == count ? handle_of(code, out, &error) : NULL;
+  PyMem_Free(parameters);
+  return ready ? handle_of(code, out, &error) : NULL;
 }
 
 static PyObject* describe(PyObject* module, PyObject* handle) {
@@ -192,6 +218,7 @@ static PyMethodDef functions[] = {
     {"literal", literal, METH_O},
     {"scalar", scalar, METH_O},
     {"call", call, METH_VARARGS},
+    {"list", list, METH_O},
     {"type", type, METH_O},
     {"functions", list_functions, METH_NOARGS},
     {"pipeline", pipeline, METH_VARARGS},

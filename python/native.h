@@ -16,8 +16,8 @@
   each(abi_version) each(release) each(describe) each(import_array) each(import_stream) each(import_device_array)           \
   each(import_device_stream) each(import_dlpack) each(export_schema) each(export_array) each(export_stream)                 \
   each(export_device_array) each(export_device_stream) each(boolean) each(integer) each(real) each(text) \
-  each(call) each(type) each(pipeline) each(import_chunks) each(export_dlpack_with) each(unsigned_integer) each(scalar)     \
-  each(set_cancel_check) each(set_alive_check) each(functions)
+  each(call) each(type) each(list) each(import_chunks) each(export_dlpack_with) each(unsigned_integer) each(scalar)     \
+  each(set_cancel_check) each(set_alive_check) each(functions) each(pipeline_with)
 
 #pragma GCC visibility push(hidden)
 

@@ -8,7 +8,7 @@ struct VolleyData {
 
 enum Job {
   RELEASE, DESCRIBE, IMPORT_ARRAY, IMPORT_STREAM, IMPORT_CHUNKS, IMPORT_DLPACK, EXPORT_SCHEMA, EXPORT_ARRAY, EXPORT_STREAM, EXPORT_DLPACK,
-  BOOLEAN, INTEGER, UNSIGNED_INTEGER, REAL, TEXT, SCALAR, TYPE, FUNCTIONS, CALL, PIPELINE
+  BOOLEAN, INTEGER, UNSIGNED_INTEGER, REAL, TEXT, SCALAR, LIST, TYPE, FUNCTIONS, CALL, PIPELINE
 };
 
 /* Each job reads the fields that its function has parameters for. */
@@ -17,7 +17,8 @@ struct Request {
   VolleyData* data;
   void *schema, *items, *out;
   const char* text;
-  size_t count;
+  const VolleyParameter* parameters;
+  size_t count, parameter_count;
   unsigned flags;
   int on_host; /* the caller's interface cannot carry device memory */
   int64_t integer;

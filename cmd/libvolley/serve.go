@@ -87,7 +87,7 @@ func itemsOf[T any](r *C.struct_Request) []T { return unsafe.Slice((*T)(r.items)
 
 // serve does the jobs that are not about one VolleyData.
 func serve(r *C.struct_Request) (*foreign.Value, error) {
-	if r.count > 0 && r.items == nil {
+	if r.count > 0 && r.items == nil || r.parameter_count > 0 && r.parameters == nil {
 		return nil, errNull
 	}
 	switch r.job {
@@ -116,7 +116,7 @@ func serve(r *C.struct_Request) (*foreign.Value, error) {
 		text, err := functionsAsJSON()
 		*(**C.char)(r.out) = text
 		return nil, err
-	case C.CALL:
+	case C.CALL, C.LIST:
 		return call(r)
 	}
 	if r.data == nil {
@@ -136,6 +136,7 @@ var flagSettings = []struct {
 	function, setting string
 }{{C.VOLLEY_KEEP_NULLS, "filter", "keep_nulls"}, {C.VOLLEY_ALLOW_ROUNDING, "cast", "round"}, {C.VOLLEY_NULL_ON_ERROR, "cast", "null"}}
 
+// call does the jobs whose items are operands.
 func call(r *C.struct_Request) (*foreign.Value, error) {
 	name, operands := C.GoString(r.text), make([]*foreign.Value, r.count)
 	for i, data := range itemsOf[*C.VolleyData](r) {
@@ -143,6 +144,9 @@ func call(r *C.struct_Request) (*foreign.Value, error) {
 			return nil, errNull
 		}
 		operands[i] = valueOf(data)
+	}
+	if r.job == C.LIST {
+		return foreign.List(ctx, operands)
 	}
 	for _, s := range flagSettings {
 		if r.flags&s.flag != 0 && name == s.function {
@@ -185,11 +189,17 @@ func serveData(r *C.struct_Request, v *foreign.Value) (_ *foreign.Value, err err
 	case C.SCALAR:
 		return v.Scalar(ctx)
 	case C.PIPELINE:
-		var stages []foreign.Stage
+		var query foreign.Query
 		for _, stage := range itemsOf[C.VolleyStage](r) {
-			stages = append(stages, foreign.Stage{Name: C.GoString(stage.name), Text: C.GoString(stage.text)})
+			query.Stages = append(query.Stages, foreign.Stage{Name: C.GoString(stage.name), Text: C.GoString(stage.text)})
 		}
-		return v.Run(ctx, stages, r.flags&C.VOLLEY_LAZY != 0)
+		for _, parameter := range unsafe.Slice(r.parameters, r.parameter_count) {
+			if parameter.value == nil {
+				return nil, errNull
+			}
+			query.Names, query.Values = append(query.Names, C.GoString(parameter.name)), append(query.Values, valueOf(parameter.value))
+		}
+		return v.Run(ctx, query, r.flags&C.VOLLEY_LAZY != 0)
 	}
 	return nil, err
 }

@@ -195,6 +195,9 @@ int volley_real(double value, VolleyData** out, VolleyError* error) { return mak
 int volley_text(const char* bytes, size_t size, VolleyData** out, VolleyError* error) {
   return make(REQUEST(TEXT, .items = (void*)bytes, .count = size), out, error);
 }
+int volley_list(VolleyData* const* values, size_t count, VolleyData** out, VolleyError* error) {
+  return make(REQUEST(LIST, .items = (void*)values, .count = count), out, error);
+}
 
 int volley_call(const char* operation, VolleyData* const* operands, size_t count, unsigned flags, VolleyData** out, VolleyError* error) {
   return make(REQUEST(CALL, .text = operation, .items = (void*)operands, .count = count, .flags = flags), out, error);
@@ -218,5 +221,11 @@ int volley_cast(VolleyData* data, const char* name, struct ArrowSchema* type, un
 int volley_functions(const char** json, VolleyError* error) { return fill(REQUEST(FUNCTIONS, .out = json), sizeof *json, error); }
 
 int volley_pipeline(VolleyData* table, const VolleyStage* stages, size_t count, unsigned flags, VolleyData** out, VolleyError* error) {
-  return make(REQUEST(PIPELINE, table, .items = (void*)stages, .count = count, .flags = flags), out, error);
+  return volley_pipeline_with(table, stages, count, NULL, 0, flags, out, error);
+}
+
+int volley_pipeline_with(VolleyData* table, const VolleyStage* stages, size_t count, const VolleyParameter* parameters, size_t parameter_count,
+                         unsigned flags, VolleyData** out, VolleyError* error) {
+  return make(REQUEST(PIPELINE, table, .items = (void*)stages, .count = count, .parameters = parameters, .parameter_count = parameter_count, .flags = flags),
+              out, error);
 }

@@ -159,6 +159,18 @@ void volley_set_alive_check(int (*alive)(void));
 /* Makes a setting of a type, which is taken over. A type's name, as text, serves too. */
 int volley_type(struct ArrowSchema* type, VolleyData** out, VolleyError*);
 
+/* Makes one literal of several literals or columns, to stand for the values of `in`. */
+int volley_list(VolleyData* const* values, size_t count, VolleyData** out, VolleyError*);
+
+/* As volley_pipeline, with a value for each $name in the text. The name here has no $, and of two that are
+ * equal the last counts. A value is a literal, or for `in` also a list or a column; it is never parsed. */
+typedef struct VolleyParameter {
+  const char* name;
+  VolleyData* value;
+} VolleyParameter;
+int volley_pipeline_with(VolleyData* table, const VolleyStage* stages, size_t count, const VolleyParameter* parameters, size_t parameter_count,
+                         unsigned flags, VolleyData** out, VolleyError*);
+
 /* Describes every function, as a JSON array of Go's volley.FunctionInfo. Do not free the text. */
 int volley_functions(const char** json, VolleyError*);
 

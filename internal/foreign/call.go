@@ -38,14 +38,11 @@ func Call(ctx context.Context, name string, values []*Value) (*Value, error) {
 func call(ctx context.Context, f *function.Function, values []*Value) (*Value, error) {
 	operands := make([]any, len(values))
 	for i, v := range values {
-		if operands[i] = v.literal; v.literal == nil {
-			whole, err := v.whole(ctx)
-			if err != nil {
-				return nil, err
-			}
-			defer whole.Release()
-			operands[i] = whole
+		owner, err := v.operand(ctx, &operands[i])
+		if err != nil {
+			return nil, err
 		}
+		defer owner.Release()
 	}
 	switch {
 	case f.Kind == function.Selection && len(values) > 0 && values[0].literal != nil:

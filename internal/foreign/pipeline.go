@@ -22,6 +22,13 @@ import (
 // A Stage is one step of a pipeline, as text.
 type Stage struct{ Name, Text string }
 
+// A Query is a pipeline without its source.
+type Query struct {
+	Stages []Stage
+	Names  []string // of the parameters
+	Values []*Value // one for each name
+}
+
 func build(p *pipeline.Pipeline, stages []Stage) (*pipeline.Pipeline, error) {
 	var keys []pipeline.Expr
 	for i, stage := range stages {
@@ -55,9 +62,12 @@ func build(p *pipeline.Pipeline, stages []Stage) (*pipeline.Pipeline, error) {
 	return p, nil
 }
 
+// A planner adds a query to a source.
+type planner func(source volley.Data) (*pipeline.Pipeline, error)
+
 // Run runs a pipeline on a table, where that is. A lazy one on the host runs as its result is
 // read. A column of structs is a table too, as long as none of its rows is null.
-func (v *Value) Run(ctx context.Context, stages []Stage, lazy bool) (*Value, error) {
+func (v *Value) Run(ctx context.Context, query Query, lazy bool) (*Value, error) {
 	root := v.field
 	root.Nullable = false
 	schema := cabi.BatchSchema(root)
@@ -66,38 +76,51 @@ func (v *Value) Run(ctx context.Context, stages []Stage, lazy bool) (*Value, err
 	}
 	const bytesPerOperation = 32 // a rough guess at how much of an expression's text is one more pass
 	effort := int64(heavyEffort)
-	for _, stage := range stages {
+	for _, stage := range query.Stages {
 		effort += int64(len(stage.Text) / bytesPerOperation)
 	}
-	if lazy && !v.onGPU {
-		return v.runLazily(ctx, schema, stages, min(v.work()*effort, unknownWork))
+	values, err := List(ctx, query.Values)
+	if err != nil {
+		return nil, err
 	}
-	return cancellably(ctx, []*Value{v}, effort, func(ctx context.Context) (*Value, error) { return v.collect(ctx, schema, stages) })
+	defer values.Release()
+	params := pipeline.Params{}
+	for i, value := range values.literal.([]any) {
+		params[query.Names[i]] = value
+	}
+	plan := func(source volley.Data) (*pipeline.Pipeline, error) {
+		return build(pipeline.From(source).Bind(params), query.Stages)
+	}
+	if lazy && !v.onGPU {
+		return v.runLazily(ctx, schema, plan, values, min((v.work()+values.work())*effort, unknownWork))
+	}
+	return cancellably(ctx, []*Value{v, values}, effort, func(ctx context.Context) (*Value, error) { return v.collect(ctx, schema, plan) })
 }
 
-func (v *Value) collect(ctx context.Context, schema *arrow.Schema, stages []Stage) (*Value, error) {
+func (v *Value) collect(ctx context.Context, schema *arrow.Schema, plan planner) (*Value, error) {
 	if v.onGPU {
 		if parts, err := v.load(ctx); err != nil {
 			return nil, err
 		} else if len(parts) > 0 {
-			return runResident(ctx, schema, parts, stages)
+			return runResident(ctx, schema, parts, plan)
 		}
 	}
 	source := v.source(ctx, schema)
 	defer source.Release()
-	p, err := build(pipeline.From(source), stages)
+	p, err := plan(source)
 	if err != nil {
 		return nil, err
 	}
 	return Of(p.Collect(ctx))
 }
 
-func (v *Value) runLazily(ctx context.Context, schema *arrow.Schema, stages []Stage, work int64) (*Value, error) {
+// runLazily keeps the parameters' values until its result is closed.
+func (v *Value) runLazily(ctx context.Context, schema *arrow.Schema, plan planner, values *Value, work int64) (*Value, error) {
 	ctx, abort := context.WithCancel(ctx)
 	source := v.source(ctx, schema)
 	defer source.Release()
 	var rows array.RecordReader
-	p, err := build(pipeline.From(source), stages)
+	p, err := plan(source)
 	if err == nil {
 		rows, err = p.Reader(ctx)
 	}
@@ -105,7 +128,8 @@ func (v *Value) runLazily(ctx context.Context, schema *arrow.Schema, stages []St
 		abort()
 		return nil, err
 	}
-	return ofStream(cabi.Stream{Field: cabi.FieldOf(rows), Close: func() { abort(); rows.Release() }, Next: func() (volley.Data, error) {
+	values.Retain()
+	return ofStream(cabi.Stream{Field: cabi.FieldOf(rows), Close: func() { abort(); rows.Release(); values.Release() }, Next: func() (volley.Data, error) {
 		if !rows.Next() {
 			return nil, cmp.Or(rows.Err(), io.EOF)
 		}
@@ -123,7 +147,7 @@ func asBatch(schema *arrow.Schema, part volley.Data) (volley.Data, error) {
 	return part, nil
 }
 
-func runResident(ctx context.Context, schema *arrow.Schema, parts []volley.Data, stages []Stage) (*Value, error) {
+func runResident(ctx context.Context, schema *arrow.Schema, parts []volley.Data, plan planner) (*Value, error) {
 	var source gpu.Batches
 	for _, part := range parts {
 		batch, err := asBatch(schema, part)
@@ -133,7 +157,7 @@ func runResident(ctx context.Context, schema *arrow.Schema, parts []volley.Data,
 		defer batch.Release()
 		source = append(source, batch.(*gpu.Batch))
 	}
-	p, err := build(pipeline.From(source), stages)
+	p, err := plan(source)
 	if err != nil {
 		return nil, err
 	}

@@ -27,13 +27,13 @@ type Value struct {
 	field   arrow.Field
 	onGPU   bool
 
-	streamWork int64  // the work of reading the stream
+	streamWork int64  // the work of reading the stream, or a list's columns
 	abort      func() // ends the run that makes the stream, if Volley does
 
 	settled atomic.Bool // once it is set, the fields below are final and need no lock
 	mu      sync.Mutex
 	unread  *cabi.Stream  // what follows the parts
-	parts   []volley.Data // each is one array or batch
+	parts   []volley.Data // each is one array or batch; of a literal, what it refers to
 	err     error         // why there are no rows
 }
 
@@ -51,6 +51,34 @@ var errLiteral = fmt.Errorf("volley: %w: a literal is not a column or a table", 
 
 // Literal returns a Go value as an operand.
 func Literal(value any) *Value { return (&Value{literal: value, err: errLiteral}).start() }
+
+// List returns values as one literal, a slice of their operands. It reads any stream among them.
+func List(ctx context.Context, values []*Value) (*Value, error) {
+	return cancellably(ctx, values, lightEffort, func(ctx context.Context) (*Value, error) {
+		operands := make([]any, len(values))
+		list := Literal(operands)
+		for i, v := range values {
+			owner, err := v.operand(ctx, &operands[i])
+			if err != nil {
+				list.Release()
+				return nil, err
+			}
+			list.parts, list.streamWork = append(list.parts, owner), list.streamWork+v.work()
+		}
+		return list, nil
+	})
+}
+
+// operand stores the literal, or all the rows. They last until the caller releases the result.
+func (v *Value) operand(ctx context.Context, out *any) (volley.Data, error) {
+	if *out = v.literal; v.literal != nil {
+		v.Retain()
+		return v, nil
+	}
+	whole, err := v.whole(ctx)
+	*out = whole
+	return whole, err
+}
 
 // Scalar returns the only row of a column on the host as a literal that keeps its type.
 func (v *Value) Scalar(ctx context.Context) (*Value, error) {

@@ -78,11 +78,19 @@ MIDDLES = [
 ]
 
 
+def bound(column, expression, value):
+    query = volley.Pipeline(pa.table({"x": column})).select(expression)
+    return rows(pa.table(query.bind(p=value).collect())[0].combine_chunks())
+
+
 @pytest.mark.parametrize("column, middle", MIDDLES, ids=repr)
 def test_literals_are_exact(column, middle):
     assert rows(volley.greater(column, middle)) == [False, False, True, None]
     assert rows(volley.greater(middle, column)) == [True, False, False, None]
     assert rows(volley.is_in(column, [middle, None])) == [False, True, False, None]
+    assert bound(column, "x > $p", middle) == [False, False, True, None]
+    for values in middle, [middle, None]:
+        assert bound(column, "in(x, $p)", values) == [False, True, False, None]
 
 
 @pytest.mark.parametrize(
@@ -103,6 +111,7 @@ def test_null_literals(null):
     assert rows(volley.equal(column, null)) == [None, None]
     assert rows(volley.add(null, column)) == [None, None]
     assert rows(volley.is_in(column, [null, 2])) == [False, True]
+    assert bound(column, "x == $p", null) == [None, None]
 
 
 def test_null_in_arithmetic_on_times():
@@ -169,6 +178,7 @@ def test_literals_that_have_no_exact_meaning_are_refused(kind, column, literal):
 )
 def test_is_in_takes_any_collection(members):
     assert rows(volley.is_in(pa.array([1, 2]), members)) == [False, True]
+    assert bound([1, 2], "in(x, $p)", members) == [False, True]
 
 
 def test_is_in_keeps_the_meaning_of_members():

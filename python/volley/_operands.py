@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from datetime import date, time, timedelta
 from decimal import Decimal
 from functools import lru_cache
@@ -200,3 +200,16 @@ def is_column_of_members(values: Any) -> bool:
     if _package_of(kind) == "pandas":  # its objects may be of several types
         return False
     return _arrow_importer(kind) is not None or hasattr(kind, "__dlpack__")
+
+
+def parameter_of(value: Any) -> Handle:
+    """Makes a literal, or takes a collection as is_in does."""
+    is_literal = (
+        isinstance(value, (str, bytes, bytearray))
+        or not isinstance(value, Iterable)
+        or hasattr(type(value), "as_py")  # pyarrow's nested scalars are iterable,
+        or getattr(value, "ndim", None) == 0  # and so is the type of any NumPy array
+    )
+    if is_literal or is_column_of_members(value):
+        return handle_of(value)
+    return _native.list(tuple(map(handle_of, value)))

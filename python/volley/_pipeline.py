@@ -2,11 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from . import _interrupts, _native
 from ._data import Data, Stream
-from ._operands import Source, handle_of
+from ._operands import Literal, Operand, Source, handle_of, parameter_of
+
+if TYPE_CHECKING:
+    from ._native import Handle
 
 _LAZY = 8
 
@@ -17,9 +22,24 @@ class Pipeline:
 
     source: Source
     stages: tuple[tuple[str, str], ...] = ()
+    parameters: tuple[tuple[str, Handle], ...] = ()
 
     def _then(self, name: str, *texts: str) -> Pipeline:
-        return Pipeline(self.source, (*self.stages, (name, ", ".join(texts))))
+        stage = name, ", ".join(texts)
+        return Pipeline(self.source, (*self.stages, stage), self.parameters)
+
+    def _run(self, flags: int) -> Handle:
+        source = handle_of(self.source)
+        return _native.pipeline(source, self.stages, self.parameters, flags)
+
+    def bind(self, /, **values: Operand | Iterable[Literal]) -> Pipeline:
+        """Gives values to the $names of earlier and later stages, in place of any that they had.
+
+        Each acts as a literal. A collection or a column may stand for the values of in.
+        """
+        given = {name: parameter_of(value) for name, value in values.items()}
+        parameters = dict(self.parameters) | given
+        return Pipeline(self.source, self.stages, tuple(parameters.items()))
 
     def filter(self, predicate: str) -> Pipeline:
         return self._then("filter", predicate)
@@ -48,8 +68,8 @@ class Pipeline:
         return self._then("merge")
 
     def collect(self) -> Data:
-        return Data(_native.pipeline(handle_of(self.source), self.stages, 0))
+        return Data(self._run(0))
 
     def stream(self) -> Stream:
         _interrupts.reach_other_threads()
-        return Stream(_native.pipeline(handle_of(self.source), self.stages, _LAZY))
+        return Stream(self._run(_LAZY))
