@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -25,6 +26,8 @@ type query struct {
 
 	texts       [clauseCount][]string
 	clauses     [clauseCount][]pipeline.Expr
+	paramTexts  []string
+	params      pipeline.Params
 	limit       int64
 	memoryLimit float64
 	threads     int
@@ -71,6 +74,7 @@ func newQueryCommand() *cobra.Command {
 	for i, flag := range clauseFlags {
 		flags.StringArrayVar(&q.texts[i], flag.name, nil, flag.usage)
 	}
+	flags.StringArrayVar(&q.paramTexts, "param", nil, "the string that $name stands for, as `name=text`; cast it for another type, as in int64($name)")
 	flags.Int64Var(&q.limit, "limit", 0, "at most this many `rows`")
 	flags.StringVarP(&q.out.path, "output", "o", "", "write this `file`, complete or not at all")
 	q.out.addFlags(cmd)
@@ -95,6 +99,16 @@ func (q *query) parse() error {
 			q.clauses[i] = append(q.clauses[i], exprs...)
 		}
 	}
+	q.params = pipeline.Params{}
+	for _, given := range q.paramTexts {
+		name, text, ok := strings.Cut(given, "=")
+		if !ok {
+			return fmt.Errorf("--param: %q is not name=text", given)
+		} else if q.params[name] != nil {
+			return fmt.Errorf("--param: %q is given twice", name)
+		}
+		q.params[name] = text
+	}
 	if q.threads < 0 || !(q.memoryLimit > 0 && q.memoryLimit < 1<<32) {
 		return errors.New("--threads and --memory-limit must be positive")
 	}
@@ -104,7 +118,7 @@ func (q *query) parse() error {
 func (q *query) aggregates() bool { return len(q.clauses[groupBy])+len(q.clauses[aggregates]) > 0 }
 
 func (q *query) run() error {
-	isPreview := q.out.path == "" && q.out.Format != sink.CSV && q.out.Format != sink.JSON && !q.explain && !q.cmd.Flags().Changed("limit") && len(slices.Concat(q.texts[:]...)) == 0
+	isPreview := q.out.path == "" && q.out.Format != sink.CSV && q.out.Format != sink.JSON && !q.explain && !q.cmd.Flags().Changed("limit") && len(slices.Concat(q.texts[:]...))+len(q.paramTexts) == 0
 	if err := cmp.Or(q.parse(), q.csv.resolve(q.cmd), q.out.resolve(q.cmd)); err != nil {
 		return err
 	}
@@ -118,7 +132,7 @@ func (q *query) run() error {
 }
 
 func (q *query) pipeline(files pipeline.Scanner) *pipeline.Pipeline {
-	p := pipeline.From(files).MemoryLimit(int64(q.memoryLimit * (1 << 30)))
+	p := pipeline.From(files).Bind(q.params).MemoryLimit(int64(q.memoryLimit * (1 << 30)))
 	for _, predicate := range q.clauses[where] {
 		p = p.Filter(predicate)
 	}

@@ -54,6 +54,27 @@ func TestFormats(t *testing.T) {
 	}
 }
 
+func TestParametersAreStrings(t *testing.T) {
+	query := func(args ...string) []string {
+		return append([]string{"query", write(t, "pets", pets), "--format", "json"}, args...)
+	}
+	for _, text := range []string{`" || $p == 'a=b', \`, "007", "name", "nil", ""} {
+		quoted, _ := json.Marshal(text)
+		prints(t, "[\n{\"p\":"+string(quoted)+"}\n]\n", query("--select", "p: $p", "--limit", "1", "--param", "p="+text)...)
+	}
+	prints(t, "[\n{\"name\":\"Rex\"}\n]\n", query("--where", "born > date32($day) && kg > float64($kg)", "--select", "name", "--param", "day=2020-01-01", "--param", "kg=5")...)
+	for want, args := range map[string][]string{
+		"$p has no value":  {"--where", "name == $p"},
+		`no parameter "p"`: {"--format", "table", "--param", "p=1"},
+		"not name=text":    {"--param", "p"},
+		"given twice":      {"--where", "name == $p", "--param", "p=", "--param", "p=b"},
+	} {
+		if _, err := execute(query(args...)...); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q gave %v, want %s", args, err, want)
+		}
+	}
+}
+
 // The first command of the README, and what it says that prints.
 func TestReadme(t *testing.T) {
 	readme, err := os.ReadFile("../../README.md")
