@@ -141,14 +141,14 @@ func NewPlan(from, to arrow.DataType) (Plan, error) {
 
 func numberCast(to arrow.DataType) Plan {
 	return Plan{to, func(c *exec.Context, col *exec.Column, options exec.CastOptions) (arrow.ArrayData, error) {
-		out, err := c.NewOutputLike(c.NewColumnOf(to), col.Rows, false)
-		if err != nil {
+		var out exec.Output
+		if err := c.StartOutput(&out, c.NewColumnOf(to), col.Rows, false); err != nil {
 			return nil, err
 		}
 		if options.NullOnError || col.Nullable && !c.ShareValidity(&out, col) {
 			c.AllocateValidity(&out)
 		}
-		err = c.RunCast(out.Values, out.Valid, col, exec.ConversionTo(col.Info, to, options))
+		err := c.RunCast(out.Values, out.Valid, col, exec.ConversionTo(col.Info, to, options))
 		return c.Assemble(&out, to, nil), err
 	}}
 }

@@ -152,9 +152,11 @@ func (col *Column) Window(of *Column, start, end int) {
 
 // Set points col at fixed-width values or bits. valid is nil if there are no nulls.
 func (col *Column) Set(rows int, values, valid []byte) {
-	ch := Chunk{Rows: rows, Values: values, Valid: Bitmap{Bytes: valid}, Nulls: -1}
-	if col.Layout == data.LayoutBits {
-		ch.Values, ch.Bits = nil, Bitmap{Bytes: values}
+	col.Chunks, col.Rows, col.Nullable = append(col.Chunks[:0], Chunk{}), rows, valid != nil
+	ch := &col.Chunks[0]
+	if ch.Rows, ch.Valid.Bytes, ch.Nulls = rows, valid, -1; col.Layout == data.LayoutBits {
+		ch.Bits.Bytes = values
+	} else {
+		ch.Values = values
 	}
-	col.Chunks, col.Rows, col.Nullable = append(col.Chunks[:0], ch), rows, valid != nil
 }

@@ -157,8 +157,11 @@ func (c *Context) OperandBits(o *Operand, start, end int) []byte {
 // or nil if all are. Unless dst is nil, it stores that there and returns it.
 func (c *Context) IntersectValidity(dst []byte, operands []Operand, start, end int) (valid []byte) {
 	for i := range operands {
+		if !operands[i].Nullable() {
+			continue
+		}
 		switch own := c.OperandValidity(&operands[i], start, end); {
-		case dst == nil || own == nil || valid == nil:
+		case dst == nil || valid == nil:
 			valid = c.Both(valid, own)
 		default:
 			isa.Bitmaps.And.For(c.ISA)(dst, valid, own)

@@ -46,12 +46,19 @@ func (c *Context) NewBitmapOutput(rows int, nullable bool) Output {
 	return out
 }
 
-// NewOutputLike returns an output with col's layout.
-func (c *Context) NewOutputLike(col *Column, rows int, nullable bool) (Output, error) {
-	if col.Layout == data.LayoutBits {
-		return c.NewBitmapOutput(rows, nullable), nil
+// StartOutput gives an output that is zero its buffers, in col's layout.
+func (c *Context) StartOutput(out *Output, col *Column, rows int, nullable bool) error {
+	size, err := data.BytesFor(rows, col.Width)
+	if out.IsBitmap = col.Layout == data.LayoutBits; out.IsBitmap {
+		size = kernels.BitmapBytes(rows)
+	} else if err != nil {
+		return err
 	}
-	return c.NewOutput(rows, col.Width, nullable)
+	out.Rows, out.ValuesBuffer = rows, c.Allocate(size)
+	if out.Values = out.ValuesBuffer.Bytes(); nullable {
+		c.AllocateValidity(out)
+	}
+	return nil
 }
 
 func (c *Context) OutputOfSize(rows, size int, nullable bool) Output {

@@ -67,13 +67,14 @@ func (o *Operand) StagedKind() kernels.Kind {
 // Repeated returns a block of copies of value, which kernels take as a scalar.
 func (c *Context) Repeated(value types.ScalarBits, width int) []byte {
 	block := c.Scratch(kernels.Block * width)
-	words := view.As[types.ScalarBits](block)
-	words[0] = value
+	view.As[types.ScalarBits](block)[0] = value
 	for filled := width; filled < 8; filled *= 2 {
 		copy(block[filled:2*filled], block)
 	}
-	for i, word := 1, words[0]; i < len(words); i++ {
-		words[i] = word
+	value = view.As[types.ScalarBits](block)[0]
+	for lines := view.As[[8]types.ScalarBits](block); len(lines) > 0; lines = lines[1:] {
+		l := &lines[0]
+		l[0], l[1], l[2], l[3], l[4], l[5], l[6], l[7] = value, value, value, value, value, value, value, value
 	}
 	return block
 }

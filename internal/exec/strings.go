@@ -86,7 +86,7 @@ func (c *Context) ArrayOfRows(dtype arrow.DataType, rows int, row func(i int) ([
 	var strings Strings
 	if col.Layout == data.LayoutOther {
 		strings = c.NewStrings(rows, 8)
-	} else if out, err = c.NewOutputLike(col, rows, false); err != nil {
+	} else if err = c.StartOutput(&out, col, rows, false); err != nil {
 		return nil, err
 	}
 	c.AllocateValidity(&out)

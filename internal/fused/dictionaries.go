@@ -89,7 +89,7 @@ func (w *Worker) overDictionary(n *program.Node, byRow *vector, then func(*exec.
 		if l.indices.Info = narrowing.From; dictionary.Len() == 0 {
 			err = selection.RunTake(w.c, nil, nil, 0, &l.indices.Column)
 		}
-		if err = cmp.Or(err, w.gather(v, l.table, selection.Selector{Rows: w.rows, Indices: &l.indices.Column})); err != nil {
+		if err = cmp.Or(err, w.gather(v, l.table, &selection.Selector{Rows: w.rows, Indices: &l.indices.Column})); err != nil {
 			return data.Malformed(dtype, "%v", err)
 		}
 		if v.Layout == data.LayoutOther {

@@ -35,7 +35,8 @@ type selecting struct {
 // An output is a column that a worker makes, once it is known how many of a morsel's rows pass the filters.
 type output struct {
 	node  *program.Node
-	place int // of an Input, in a batch
+	place int         // of an Input, in a batch
+	like  exec.Column // of no rows
 	made  data.Column
 
 	// One that is fused is computed span by span. Any other is one call on the outputs of its operands.
@@ -54,7 +55,7 @@ func (w *Worker) prepareOutputs() {
 	w.outputs = map[*program.Node]*output{}
 	for _, n := range w.program.Columns {
 		if w.columns = append(w.columns, w.outputOf(n)); n.Op == program.Input {
-			w.carried = append(w.carried, w.columnOf(n))
+			w.carried = append(w.carried, &w.wholeOf(n).Column)
 		}
 	}
 }
@@ -66,13 +67,14 @@ func (w *Worker) outputOf(n *program.Node) *output {
 	}
 	o := &output{node: n, isFused: n.Op == program.Constant}
 	w.outputs[n], w.all = o, append(w.all, o)
+	o.like.SetType(n.Type)
 	if n.Op == program.Input {
 		o.place = w.program.Inputs[n.Detail.(int)]
 	}
 	if n.Op != program.Call {
 		return o
 	}
-	layout, _ := data.LayoutOf(n.Type)
+	layout := o.like.Layout
 	isComputed := func(arg *program.Node) bool { return arg.Op != program.Input && !arg.IsScalar() }
 	onValues := w.dictionaryOf(n) != nil && (layout != data.LayoutOther || n.Function != convert.Cast) // decoding computes nothing
 	o.isLone = n.Guard == nil && !onValues && !n.ComparesPositions() && !slices.ContainsFunc(n.Args, isComputed)
@@ -182,16 +184,16 @@ func (w *Worker) computeFused() (err error) {
 	return err
 }
 
-func (o *output) start(c *exec.Context, rows int) (err error) {
-	switch col := c.NewColumnOf(o.node.Type); {
-	case col.Layout != data.LayoutOther:
-		o.Output, err = c.NewOutputLike(col, rows, false)
-	case col.Family == types.String:
+func (o *output) start(c *exec.Context, rows int) error {
+	switch {
+	case o.like.Layout != data.LayoutOther:
+		return c.StartOutput(&o.Output, &o.like, rows, false)
+	case o.like.Family == types.String:
 		o.Rows, o.strings = rows, c.NewStrings(rows, 16)
 	default:
-		o.parts = col
+		o.parts = c.NewColumnOf(o.node.Type)
 	}
-	return err
+	return nil
 }
 
 // append adds the vector's rows, from row at.
@@ -239,7 +241,7 @@ func (o *output) finish(c *exec.Context) (data.Column, error) {
 			return nil, err
 		}
 		return c.ArrayOf(whole.Chunks[0].Data, nil)
-	case types.IsStrings(o.node.Type):
+	case o.strings.Offsets != nil:
 		return c.ArrayOf(c.AssembleStrings(&o.Output, o.node.Type, o.strings))
 	}
 	return c.Finish(&o.Output, o.node.Type), nil
@@ -269,7 +271,7 @@ func (w *Worker) gatherInput(o *output) (_ data.Column, err error) {
 	if col.Layout == data.LayoutOther || col.Dictionary != nil {
 		return c.ArrayOf(selection.Gather(c, col, w.keptRows))
 	}
-	if o.Output, err = c.NewOutputLike(col, w.kept.Kept(), col.Nullable); err != nil {
+	if err = c.StartOutput(&o.Output, col, w.kept.Kept(), col.Nullable); err != nil {
 		return nil, err
 	}
 	if err = w.move(&o.Output, col, &w.keptRows); err != nil {

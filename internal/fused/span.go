@@ -103,7 +103,7 @@ func (s *span) numberRows() {
 	}
 }
 
-// storeSurvivors writes a bitmap of the piece's rows.
+// storeSurvivors writes a bitmap of the span's rows.
 func (s *span) storeSurvivors(dst []byte) {
 	switch {
 	case s.compacted || s.survivors == 0:
@@ -131,8 +131,11 @@ type vector struct {
 
 // open makes v a view of rows of an array.
 func (v *vector) open(d arrow.ArrayData, start, rows int) error {
-	v.Column = exec.Column{Host: data.Host{Chunks: v.Chunks[:0]}}
-	v.SetType(d.DataType())
+	if dtype := d.DataType(); v.Type != dtype || !v.HasKind() {
+		v.Column = exec.Column{Host: data.Host{Chunks: v.Chunks}}
+		v.SetType(dtype)
+	}
+	v.Chunks, v.Rows, v.Nullable = v.Chunks[:0], 0, false
 	return v.Add(d, start, rows)
 }
 
@@ -167,7 +170,7 @@ func (v *vector) showStrings() {
 	v.Chunks[0].Data = v.strings.data
 }
 
-// eval computes each vector, unless it already holds the frame's rows.
+// eval computes each vector, unless it already holds the span's rows.
 func (s *span) eval(vectors ...*vector) error {
 	for _, v := range vectors {
 		if v == nil || v.stamp == s.stamp {
@@ -208,7 +211,7 @@ func (s *span) room(v *vector, nullable bool) (values, valid []byte) {
 
 // gather fills v with the rows of src that p selected. Of a LayoutOther column only the
 // validity moves, and the caller sets v.Selected.
-func (s *span) gather(v *vector, src *vector, p selection.Selector) error {
+func (s *span) gather(v *vector, src *vector, p *selection.Selector) error {
 	layout := src.Layout
 	v.Type, v.Logical, v.Layout, v.Width, v.Dictionary = src.Type, src.Logical, layout, src.Width, src.Dictionary
 	if layout == data.LayoutOther {
@@ -216,7 +219,7 @@ func (s *span) gather(v *vector, src *vector, p selection.Selector) error {
 		defer func() { src.Layout = layout }()
 	}
 	values, valid := s.room(v, src.Nullable || p.AddsNulls())
-	return s.move(&exec.Output{Rows: s.rows, Values: values, Valid: valid, IsBitmap: layout == data.LayoutBits}, &src.Column, &p)
+	return s.move(&exec.Output{Rows: s.rows, Values: values, Valid: valid, IsBitmap: layout == data.LayoutBits}, &src.Column, p)
 }
 
 // move fills out with the selected rows of a fixed-width column of one chunk. Any mask starts on a byte.

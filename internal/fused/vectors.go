@@ -75,21 +75,21 @@ func (w *Worker) decoded(n *program.Node) *vector {
 	return w.decodings[n]
 }
 
-// columnOf returns the morsel's rows of an Input.
-func (w *Worker) columnOf(n *program.Node) *exec.Column {
-	return &w.inputs[w.program.Inputs[n.Detail.(int)]].Column
-}
+// wholeOf returns the morsel's rows of an Input.
+func (w *Worker) wholeOf(n *program.Node) *vector { return w.inputs[w.program.Inputs[n.Detail.(int)]] }
 
 func (w *Worker) input(n *program.Node) *vector {
-	whole, uncompacted := w.columnOf(n), w.spareVector()
+	whole, uncompacted := w.wholeOf(n), w.spareVector()
 	return w.newVector(n, n.Type, func(v *vector) error {
 		if !w.compacted {
-			v.Window(whole, w.start, w.start+w.length)
+			v.Window(&whole.Column, w.start, w.start+w.length)
 			return nil
 		}
-		uncompacted.Window(whole, w.start, w.start+w.length)
-		v.Selected = w.selected
-		return w.gather(v, uncompacted, w.selector)
+		if v.Selected = w.selected; w.length == whole.Rows {
+			return w.gather(v, whole, &w.selector)
+		}
+		uncompacted.Window(&whole.Column, w.start, w.start+w.length)
+		return w.gather(v, uncompacted, &w.selector)
 	})
 }
 
@@ -110,7 +110,7 @@ func (w *Worker) constant(n *program.Node) *vector {
 		}
 		v.Selected = zeros[:w.rows]
 		indices.Set(w.rows, view.Bytes(v.Selected), nil)
-		return w.gather(v, row, selection.Selector{Rows: w.rows, Indices: indices})
+		return w.gather(v, row, &selection.Selector{Rows: w.rows, Indices: indices})
 	})
 }
 

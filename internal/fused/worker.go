@@ -89,7 +89,7 @@ func (w *Worker) Stop() {
 		h.end()
 	}
 	for _, v := range w.allVectors {
-		if v.Dictionary = nil; len(v.Chunks) > 0 {
+		if v.Dictionary = nil; len(v.Chunks) > 0 && v.Chunks[0].Data != nil { // or it is in scratch
 			v.Chunks[0], v.Chunks = data.Chunk{}, v.Chunks[:0]
 		}
 	}
@@ -106,10 +106,8 @@ func (w *Worker) Stop() {
 
 func (call *call) forgetArguments() {
 	call.State, call.Binding = nil, function.Binding{}
-	for i, arg := range call.node.Args {
-		if arg.IsScalar() {
-			call.Args[i] = exec.Operand{}
-		}
+	for i := range call.Args {
+		call.Args[i].Bytes = nil
 	}
 	for i, setting := range call.node.Settings {
 		if _, isParameter := setting.(*program.Node); isParameter {

@@ -57,8 +57,8 @@ func Concatenate(c *exec.Context, col *exec.Column) (arrow.ArrayData, error) {
 	default:
 		return concatenateStrings[int64](c, col)
 	}
-	out, err := c.NewOutputLike(col, col.Rows, col.Nullable)
-	if err != nil {
+	var out exec.Output
+	if err := c.StartOutput(&out, col, col.Rows, col.Nullable); err != nil {
 		return nil, err
 	}
 	for i := range col.Chunks {

@@ -47,13 +47,11 @@ func Move(c *exec.Context, p Selector, sourceRows int, cols []*exec.Column, outp
 // gatherAll moves the fixed-width columns together, and then gathers each of the others.
 func gatherAll(c *exec.Context, cols []*exec.Column, p Selector, sourceRows int) (_ []data.Column, err error) {
 	for _, col := range cols {
-		var out exec.Output
-		if col.Layout != data.LayoutOther {
-			if out, err = c.NewOutputLike(col, p.Rows, col.Nullable || p.AddsNulls()); err != nil {
+		if c.Outputs = append(c.Outputs, exec.Output{}); col.Layout != data.LayoutOther {
+			if err := c.StartOutput(&c.Outputs[len(c.Outputs)-1], col, p.Rows, col.Nullable || p.AddsNulls()); err != nil {
 				return nil, err
 			}
 		}
-		c.Outputs = append(c.Outputs, out)
 	}
 	if err := Move(c, p, sourceRows, cols, c.Outputs); err != nil {
 		return nil, err
@@ -142,7 +140,7 @@ func AllNull(c *exec.Context, dtype arrow.DataType, rows int) (arrow.ArrayData, 
 func gatherBuffers(c *exec.Context, p Selector, cols ...*exec.Column) (outputs []exec.Output, err error) {
 	outputs = make([]exec.Output, len(cols))
 	for i, col := range cols {
-		if outputs[i], err = c.NewOutputLike(col, p.Rows, i == 0 && (col.Nullable || p.AddsNulls())); err != nil {
+		if err := c.StartOutput(&outputs[i], col, p.Rows, i == 0 && (col.Nullable || p.AddsNulls())); err != nil {
 			return nil, err
 		}
 	}
