@@ -51,13 +51,7 @@ func join(ctx context.Context, col *arrow.Chunked) (arrow.Array, error) {
 		return array.Concatenate(col.Chunks(), mem)
 	}
 	// Concatenate would order a dictionary's values as it meets them.
-	rows := array.NewInt64Builder(mem)
-	defer rows.Release()
-	rows.Reserve(col.Len())
-	for row := range int64(col.Len()) {
-		rows.UnsafeAppend(row)
-	}
-	every := rows.NewArray()
+	every := data.ArrayOver(arrow.PrimitiveTypes.Int64, data.Sequence(int64(0), col.Len()))
 	defer every.Release()
 	taken, err := volley.Take(ctx, col, every)
 	if err != nil {

@@ -16,7 +16,7 @@ import (
 
 var (
 	sumEntry           = table.Named("sum")
-	serveMin, serveMax = serveAggregate(table.Named("min")), serveAggregate(table.Named("max"))
+	serveMin, serveMax = serveAdded(table.Named("min")), serveAdded(table.Named("max"))
 )
 
 // sum leaves out floats, whose last bits depend on the order of the additions.
@@ -41,30 +41,7 @@ func count(ctx context.Context, options compute.FunctionOptions, args []compute.
 	}
 	values := columnOf(args[0])
 	defer values.Release()
-	valid, err := volley.Count(ctx, values)
-	return orPassOn(&compute.ScalarDatum{Value: valid}, err)
-}
-
-// serveAggregate serves an aggregate that arrow-go lacks, by Volley's own rules.
-func serveAggregate(entry *table.Function) server {
-	return func(ctx context.Context, options compute.FunctionOptions, args []compute.Datum) (compute.Datum, error) {
-		given, ok := optionsOf(options, *compute.DefaultScalarAggregateOptions())
-		if !ok {
-			return nil, fmt.Errorf("%w: the options must be a *compute.ScalarAggregateOptions, not a %T", arrow.ErrInvalid, options)
-		} else if len(args) > 1 && !isLenient(given) { // reduce counts one operand's nulls
-			return nil, errPassOn
-		}
-		operands, err := appendOperands(ctx, make([]any, 0, fewOperands), args)
-		if err != nil {
-			return nil, err
-		}
-		defer releaseColumns(operands)
-		result, err := reduce(ctx, entry, given, operands...)
-		if err != nil {
-			return nil, passOnTypeErrors(err)
-		}
-		return &compute.ScalarDatum{Value: result}, nil
-	}
+	return orPassOn(scalarDatumOf(volley.Count(ctx, values)))
 }
 
 func minMax(ctx context.Context, options compute.FunctionOptions, args []compute.Datum) (compute.Datum, error) {
@@ -77,8 +54,7 @@ func minMax(ctx context.Context, options compute.FunctionOptions, args []compute
 		least.Release()
 		return nil, err
 	}
-	both, err := scalar.NewStructScalarWithNames([]scalar.Scalar{least.(*compute.ScalarDatum).Value, greatest.(*compute.ScalarDatum).Value}, []string{"min", "max"})
-	return &compute.ScalarDatum{Value: both}, err
+	return scalarDatumOf(scalar.NewStructScalarWithNames([]scalar.Scalar{least.(*compute.ScalarDatum).Value, greatest.(*compute.ScalarDatum).Value}, []string{"min", "max"}))
 }
 
 // VarianceOptions are those of the function variance. The zero value has Arrow C++'s defaults.

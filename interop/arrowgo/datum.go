@@ -102,6 +102,13 @@ func datumOf(result any, err error) (compute.Datum, error) {
 	return compute.NewDatum(result), nil
 }
 
+func scalarDatumOf(result scalar.Scalar, err error) (compute.Datum, error) {
+	if err != nil {
+		return nil, passOnTypeErrors(err)
+	}
+	return &compute.ScalarDatum{Value: result}, nil
+}
+
 // orPassOn turns any refusal into errPassOn: arrow-go then gives its own error,
 // or the answer that its looser rules allow.
 func orPassOn(result compute.Datum, err error) (compute.Datum, error) {

@@ -3,6 +3,7 @@ package arrowgo
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -10,8 +11,10 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/compute"
 	"github.com/apache/arrow-go/v18/arrow/compute/exec"
+	"github.com/apache/arrow-go/v18/arrow/scalar"
 
 	"github.com/volley/volley/dispatch"
+	table "github.com/volley/volley/internal/function"
 )
 
 // A server answers a call that has the right number of arguments, or returns errPassOn.
@@ -47,6 +50,33 @@ func (f *function) DispatchExact(types ...arrow.DataType) (exec.Kernel, error) {
 func (f *function) DispatchBest(types ...arrow.DataType) (exec.Kernel, error) {
 	kernel, err := f.Function.DispatchBest(types...)
 	return f.replace(kernel, types), err
+}
+
+// serveAdded serves a row-wise function or an aggregate that arrow-go lacks, by Volley's own rules.
+func serveAdded(entry *table.Function) server {
+	return func(ctx context.Context, options compute.FunctionOptions, args []compute.Datum) (compute.Datum, error) {
+		given, ok := optionsOf(options, *compute.DefaultScalarAggregateOptions())
+		switch {
+		case entry.Kind == table.RowWise && options != nil, len(args) > 1 && !isLenient(given): // reduce counts one operand's nulls
+			return nil, errPassOn
+		case !ok:
+			return nil, fmt.Errorf("%w: the options must be a *compute.ScalarAggregateOptions, not a %T", arrow.ErrInvalid, options)
+		}
+		operands, err := appendOperands(ctx, make([]any, 0, fewOperands), args)
+		if err != nil {
+			return nil, err
+		}
+		defer releaseColumns(operands)
+		if entry.Kind == table.Aggregate {
+			return scalarDatumOf(reduce(ctx, entry, given, operands...))
+		}
+		result, err := dispatch.Call(ctx, entry, operands...)
+		if row, ok := result.(arrow.Array); ok && areScalars(args) {
+			defer row.Release()
+			return scalarDatumOf(scalar.GetScalar(row, 0))
+		}
+		return datumOf(result, passOnTypeErrors(err))
+	}
 }
 
 // withThreadLimit hands a limit that was set for arrow-go on to Volley.

@@ -97,8 +97,6 @@ func newOffer(name string, entry *table.Function) offer {
 	switch {
 	case e.serve != nil:
 		return offer{original: original, serve: e.serve}
-	case !isPresent && entry.Kind == table.Aggregate:
-		return offer{original: original, serve: serveAggregate(entry)}
 	case !isPresent:
 		return offer{original: original, serve: serveAdded(entry)}
 	}

@@ -74,27 +74,6 @@ func (r rowwise) coversAll(types []arrow.DataType) bool {
 	return true
 }
 
-// serveAdded serves a row-wise function that arrow-go lacks, by Volley's own rules.
-func serveAdded(entry *table.Function) server {
-	return func(ctx context.Context, options compute.FunctionOptions, args []compute.Datum) (compute.Datum, error) {
-		if options != nil {
-			return nil, errPassOn
-		}
-		operands, err := appendOperands(ctx, make([]any, 0, fewOperands), args)
-		if err != nil {
-			return nil, err
-		}
-		defer releaseColumns(operands)
-		result, err := dispatch.Call(ctx, entry, operands...)
-		if row, ok := result.(arrow.Array); ok && areScalars(args) {
-			defer row.Release()
-			value, err := scalar.GetScalar(row, 0)
-			return &compute.ScalarDatum{Value: value}, err
-		}
-		return datumOf(result, passOnTypeErrors(err))
-	}
-}
-
 // hasZeroFloatDivisor reports what arrow-go's checked division refuses, and IEEE 754 allows.
 func hasZeroFloatDivisor(ctx context.Context, divisor any) bool {
 	switch divisor := divisor.(type) {
