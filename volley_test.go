@@ -52,8 +52,8 @@ func TestNullsSlicesAndOddLengthsStayOnTheVectorPath(t *testing.T) {
 	}
 }
 
-// Each of these gives the same answer without its shortcut, so only the trace shows that it was taken.
-func TestNullsSlicesAndOddLengthsTakeTheShortcuts(t *testing.T) {
+// Each of these gives the same answer without its fast path, so only the trace shows that it was taken.
+func TestNullsSlicesAndOddLengthsTakeTheFastPaths(t *testing.T) {
 	const items = `"a","longer than a view holds","bb","ccc","dddd","eeeee","ffffff","ggggggg"`
 	words, views := awkward(arrow.BinaryTypes.String, items), awkward(arrow.BinaryTypes.StringView, items)
 	money, ints := awkward(&arrow.Decimal128Type{Precision: 9, Scale: 2}, `"1.5","-2"`), awkward(arrow.PrimitiveTypes.Int32, "1,2")

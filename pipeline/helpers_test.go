@@ -26,12 +26,7 @@ var (
 	list  = pipeline.ParseList
 )
 
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
+func must[T any](v T, err error) T { return sample.Must(v, err) }
 
 // checked returns a context on four threads, and fails the test if it leaks a buffer or a goroutine.
 func checked(t *testing.T) context.Context {

@@ -67,7 +67,7 @@ func (pl *planner) merge() error {
 	for i := keys; i < len(fields); i++ {
 		used, err := a.mergeState(s, fields[i:], s.nodes[i:])
 		if err != nil {
-			return fmt.Errorf("column %q: %w", fields[i].Name, err)
+			return data.InColumn(fields[i].Name, err)
 		}
 		i += used - 1
 	}

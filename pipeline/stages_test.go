@@ -185,7 +185,7 @@ func TestPiecesAllocateNothing(t *testing.T) {
 			return sample.Allocations(5, func() { must(p.Collect(ctx)).Release() })
 		}
 		if one, sixteen := allocations(1<<13), allocations(1<<17); sixteen >= one+8 {
-			t.Errorf("one piece takes %v allocations, and sixteen take %v", one, sixteen)
+			t.Errorf("one span takes %v allocations, and sixteen take %v", one, sixteen)
 		}
 	}
 }

@@ -19,7 +19,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from serve import Call, Reply, nanoseconds, serve
 
-# A call on this many rows is all overhead, yet too long for a one-row shortcut.
+# A call on this many rows is all overhead, yet too long for a one-row fast path.
 OVERHEAD_ROWS = 8
 
 

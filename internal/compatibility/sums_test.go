@@ -20,12 +20,7 @@ import (
 	"github.com/volley/volley/pipeline"
 )
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
+func must[T any](v T, err error) T { return sample.Must(v, err) }
 
 // floats returns x, in which every nulls-th row is null, and three keys, in chunks of so many rows.
 func floats(dtype arrow.DataType, rows, nulls, chunk int) arrow.Table {

@@ -106,7 +106,7 @@ func hold[T volley.Data](s *suite, d T) T {
 	return d
 }
 
-// length is mostly a few blocks, and now and then more than one piece.
+// length is mostly a few blocks, and now and then more than one span.
 func (s *suite) length() int {
 	if s.IntN(60) == 0 {
 		return s.Rows(9000)

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 
@@ -113,9 +112,6 @@ func (s *StepRun) emitSome(b program.Batch, places []int, emit Emit) error {
 // withOneOrder checks that the batches agree in the order of each ordered dictionary that is compared by
 // position. It gives each the values of the earlier ones too, or for a table those of all its chunks.
 func withOneOrder(s *StepRun, compared []int) (Adapter, error) {
-	wrap := func(number int, err error) error {
-		return fmt.Errorf("column %q: %w", s.In[number].Name, err)
-	}
 	orders := map[int]*selection.Order{}
 	for _, number := range compared {
 		orders[number] = selection.NewOrder(types.Ordered(s.In[number].Type), cast.To)
@@ -126,7 +122,7 @@ func withOneOrder(s *StepRun, compared []int) (Adapter, error) {
 				err = orders[number].LearnChunks(c, col)
 			}
 			if c.End(); err != nil {
-				return nil, wrap(number, err)
+				return nil, data.InColumn(s.In[number].Name, err)
 			}
 		}
 	}
@@ -140,7 +136,7 @@ func withOneOrder(s *StepRun, compared []int) (Adapter, error) {
 				return orders[number].Widen(c, b.Columns[place].(arrow.Array).Data())
 			})
 			if err != nil {
-				return nil, wrap(number, err)
+				return nil, data.InColumn(s.In[number].Name, err)
 			}
 			return col, nil
 		})

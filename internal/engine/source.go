@@ -190,7 +190,7 @@ func (r *Run) emitColumns(d data.Data, fields []arrow.Field, wanted []int, emit 
 			err = fmt.Errorf("%w: a batch has %q of %s in its place, not %s", arrow.ErrType, schema.Field(number).Name, columns[i].Type, field.Type)
 		}
 		if err != nil {
-			return fmt.Errorf("column %q: %w", fields[number].Name, err)
+			return data.InColumn(fields[number].Name, err)
 		}
 		rowBytes += bytesOfType(columns[i].Type, selection.ShortStringBytes)
 	}

@@ -137,7 +137,7 @@ func (o *Operand) setDigits(digits kernels.Int256) {
 
 func (o *Operand) Nullable() bool { return o.Null || o.Col != nil && o.Col.Nullable }
 
-// OperandValidity is call.validity for an operand.
+// OperandValidity is Validity for an operand.
 func (c *Context) OperandValidity(o *Operand, start, end int) []byte {
 	if o.Null {
 		return ConstantBits(false, end-start)
@@ -145,7 +145,7 @@ func (c *Context) OperandValidity(o *Operand, start, end int) []byte {
 	return c.Validity(o.Col, start, end)
 }
 
-// OperandBits is call.bits for a boolean operand.
+// OperandBits is Bits for a boolean operand.
 func (c *Context) OperandBits(o *Operand, start, end int) []byte {
 	if o.Col == nil {
 		return ConstantBits(o.Value != types.Number{}, end-start)

@@ -19,12 +19,7 @@ import (
 	"github.com/volley/volley/pipeline"
 )
 
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
+func must[T any](v T, err error) T { return sample.Must(v, err) }
 
 var registered atomic.Int64
 
