@@ -62,11 +62,13 @@ func (q *Query) after(p *pipeline.Pipeline) *pipeline.Pipeline {
 	return p.GroupBy(q.keys()...).Aggregate(pipeline.ParseList(q.Aggregates)...)
 }
 
-// Prepared returns each query as a pipeline that is prepared once, where [Volley] builds and plans it for each call.
+// Prepared returns each query or operation as a pipeline that is prepared once, where [Volley] and [OneStage] build and plan it for each call.
 func Prepared() Contestant {
 	return Func("volley-prepared", func(ctx context.Context, in Input) Call {
 		q := in.Query
-		if q == nil || q.Table == nil {
+		if q == nil {
+			return preparedStageCall(ctx, in)
+		} else if q.Table == nil {
 			return nil
 		}
 		prepared, err := q.Prepare()

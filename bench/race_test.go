@@ -72,7 +72,7 @@ func TestPythonPeersAgreeOnGeneratedCases(t *testing.T) {
 }
 
 func TestEveryWayInAgreesOnTheWideCases(t *testing.T) {
-	race := Race{Subject: Volley(""), Peers: []Contestant{ArrowGo()}, Others: []Contestant{Slices(), OneStage(), DropIn()}, CheckOnly: true}
+	race := Race{Subject: Volley(""), Peers: []Contestant{ArrowGo()}, Others: []Contestant{Slices(), OneStage(), Prepared(), DropIn()}, CheckOnly: true}
 	checked := map[string]int{}
 	cases := slices.Concat(GeneratedWide(1), GeneratedWide(701))
 	report := run(t, race, cases)
@@ -83,7 +83,7 @@ func TestEveryWayInAgreesOnTheWideCases(t *testing.T) {
 			}
 		}
 	}
-	if err := report.Err(); err != nil || checked["volley"] != len(cases) || checked["volley-pipeline"] != len(cases) || checked["volley-slices"] < 150 || checked["volley-drop-in"] < 450 {
+	if err := report.Err(); err != nil || checked["volley"] != len(cases) || checked["volley-pipeline"] != len(cases) || checked["volley-prepared"] < len(cases)/2 || checked["volley-slices"] < 150 || checked["volley-drop-in"] < 450 {
 		t.Errorf("of %d cases, these were checked: %v; %v", len(cases), checked, err)
 	}
 }

@@ -68,13 +68,36 @@ func stageCall(ctx context.Context, in Input) Call {
 	}
 }
 
+// preparedStageCall sits out chunks, which are not one batch.
+func preparedStageCall(ctx context.Context, in Input) Call {
+	table, names := tableOf(in)
+	reader := array.NewTableReader(table, -1)
+	if !reader.Next() || reader.RecordBatch().NumRows() != table.NumRows() {
+		return nil
+	}
+	batch := reader.RecordBatch()
+	prepared, err := withStage(pipeline.For(batch.Schema()), in, names).Prepare(nil)
+	return func() (any, error) {
+		if err != nil {
+			return nil, err
+		}
+		result, err := prepared.Run(ctx, batch, nil)
+		if err != nil || in.Shape.Columns > 0 {
+			return result, err
+		}
+		defer result.Release()
+		result.Column(0).Retain()
+		return result.Column(0), nil
+	}
+}
+
 func withStage(p *pipeline.Pipeline, in Input, names []string) *pipeline.Pipeline {
-	switch {
-	case in.Op == Filter:
+	switch in.Op {
+	case Filter:
 		return p.Filter(pipeline.Col("y")).Select(pipeline.Cols(names...)...)
-	case in.Op == Take:
+	case Take:
 		return p.Take(in.Other)
-	case in.Op == IsIn:
+	case IsIn:
 		return p.Select(pipeline.Col("x").In(in.Other))
 	}
 	operands := in.arguments(pipeline.Col("x"), pipeline.Col("y"))

@@ -36,7 +36,7 @@ type Expr struct {
 	function *function.Function
 	token    token.Token // of a call that is written as an operator
 	args     []Expr
-	settings []any // values of literals, and parameters
+	settings []any // values of literals, and expressions that have no column
 
 	alias string
 	terms int
@@ -113,7 +113,7 @@ func Param(name string) Expr {
 }
 
 // Call is the function that has a name, as for volley.Call. Each operand is an Expr or
-// else a literal, as for [Lit]. Settings, such as the type of a cast, are literals or parameters.
+// else a literal, as for [Lit]. Settings, such as the type of a cast, have no column in them.
 func Call(name string, operands ...any) Expr {
 	f, err := function.Lookup(name)
 	if err != nil {
@@ -133,10 +133,10 @@ func call(f *function.Function, operands ...any) Expr {
 	e := Expr{kind: callExpr, function: f, name: f.Name, settings: slices.Clone(operands[count:])}
 	for i, setting := range e.settings {
 		switch given, isExpr := setting.(Expr); {
-		case !isExpr || given.kind == parameterExpr:
+		case !isExpr:
 		case given.kind == literalExpr:
 			e.settings[i] = given.value
-		default:
+		case given.Err() != nil || len(given.Columns()) > 0:
 			return Expr{err: cmp.Or(given.err, data.Invalid("the %s of %s must be literals, unlike %s", strings.Trim(f.Settings[min(i, len(f.Settings)-1)], "[.]"), f.Name, given))}
 		}
 	}

@@ -128,6 +128,8 @@ func formatLiteral(value any) string {
 		return fmt.Sprintf("date(%q)", v.FormattedString())
 	case arrow.Date64:
 		return fmt.Sprintf("date(%q)", v.FormattedString())
+	case Expr:
+		return v.String()
 	case longNumber:
 		return v.decimal.text
 	case spelled:

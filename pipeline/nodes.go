@@ -66,10 +66,12 @@ func (s *scope) node(e Expr, guard *program.Node) (*program.Node, error) {
 func (s *scope) newCall(e Expr, text fmt.Stringer) (*program.Node, error) {
 	n := &program.Node{Op: program.Call, Function: e.function, Args: make([]*program.Node, 0, len(e.args)), Settings: mapped(e.settings, operandOf), Text: text}
 	for i, setting := range n.Settings {
-		if parameter, ok := setting.(Expr); ok {
-			value, err := s.node(parameter, nil)
+		if given, ok := setting.(Expr); ok {
+			value, err := s.node(given, nil)
 			if err != nil {
 				return nil, err
+			} else if !value.IsScalar() {
+				return nil, data.Invalid("%s: %s is not known when planning; give it as a parameter of its own", text, given)
 			}
 			if n.Settings[i] = value; value.Op == program.Literal {
 				n.Settings[i] = value.Detail
@@ -233,7 +235,9 @@ func (s *scope) withHint(n *program.Node, err error) error {
 			function := map[arrow.Type]string{
 				arrow.DATE32: "date", arrow.DATE64: "date", arrow.TIMESTAMP: "timestamp", arrow.TIME32: "time", arrow.TIME64: "time", arrow.DURATION: "duration",
 			}[other.ID()]
-			if _, isColumn := s.places[text]; isColumn {
+			if parameter, ok := arg.Text.(Expr); ok { // whose value is not to be pasted in
+				return fmt.Errorf("%w; write cast(%s, %q)", err, parameter, types.Decoded(other))
+			} else if _, isColumn := s.places[text]; isColumn {
 				function = "col"
 			}
 			if function != "" {

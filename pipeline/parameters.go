@@ -62,8 +62,10 @@ func (e *Expr) eachParameter(visit func(name string, isOperand bool)) {
 		e.args[i].eachParameter(visit)
 	}
 	for _, setting := range e.settings {
-		if parameter, ok := setting.(Expr); ok {
-			visit(parameter.name, false)
+		if given, ok := setting.(Expr); given.kind == parameterExpr {
+			visit(given.name, false)
+		} else if ok {
+			given.eachParameter(visit)
 		}
 	}
 }

@@ -384,3 +384,18 @@ func TestAPreparedRunAllocatesOnlyItsResult(t *testing.T) {
 		}
 	}
 }
+
+func TestTextThatIsBoundCanBeCast(t *testing.T) {
+	ctx, text := checked(t), pipeline.Params{"p": "4"}
+	const test = `in(quantity, cast($p, "int64"), 2)`
+	if got := parse(test).String(); got != test {
+		t.Errorf("it prints as %s", got)
+	}
+	gives(t, ctx, pipeline.From(orders).Filter(parse(test)).Select(parse("quantity")).Bind(text), "quantity: 4 2")
+	fails(t, ctx, pipeline.From(orders).Filter(parse("quantity > $p")).Bind(text), arrow.ErrType, `write cast($p, "int32")`)
+	fails(t, ctx, pipeline.From(orders).Filter(parse("in(quantity, -quantity)")), arrow.ErrInvalid, "must be literals")
+	fails(t, ctx, pipeline.From(orders).Filter(parse("in(quantity, count())")), arrow.ErrInvalid, "is an aggregate")
+	if _, err := pipeline.For(orders.Schema()).Filter(parse(test)).Prepare(typesOf("p string")); !errors.Is(err, arrow.ErrInvalid) {
+		t.Errorf("a value that is computed for each run gave %v", err)
+	}
+}

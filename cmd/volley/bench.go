@@ -210,7 +210,7 @@ func (o *benchOptions) newRace() (bench.Race, error) {
 			if err != nil {
 				return race, err
 			}
-			race.Others = []bench.Contestant{bench.Slices(), bench.OneStage(), bench.DropIn(), bench.Command(self)}
+			race.Others = []bench.Contestant{bench.Slices(), bench.OneStage(), bench.Prepared(), bench.DropIn(), bench.Command(self)}
 		}
 	}
 	if o.onGPU || chosen == dispatch.CUDA {
