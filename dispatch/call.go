@@ -26,13 +26,14 @@ const (
 )
 
 // Settings returns how the context's calls run on the CPU. It serves Volley's own packages.
-func Settings(ctx context.Context) (exec.Settings, error) {
-	settings, _, err := ConfigOf(ctx).settings(ctx)
+func Settings(ctx context.Context) (settings exec.Settings, err error) {
+	_, err = ConfigOf(ctx).apply(ctx, &settings)
 	settings.Mem = compute.GetAllocator(ctx)
 	return settings, err
 }
 
-func (config Config) settings(ctx context.Context) (s exec.Settings, place placement, err error) {
+// apply fills in settings that are zero, but for their allocator. That is quicker than a copy.
+func (config Config) apply(ctx context.Context, s *exec.Settings) (place placement, err error) {
 	s.Ctx, s.Threads = ctx, config.Threads
 	if config.Trace != nil {
 		s.ISA.Record = config.Trace.record
@@ -42,22 +43,26 @@ func (config Config) settings(ctx context.Context) (s exec.Settings, place place
 	} else if driver.Built && config.Backend == "" && forcedByEnvironment() == "" {
 		place = whereFaster
 	}
-	return s, place, err
+	return place, err
 }
 
 // Call runs an entry of the table of functions. It serves Volley's own packages; programs use volley.Call.
 // The result is a column, an aggregate's scalar, or a selection of the first operand's kind of data.
 func Call(ctx context.Context, f *function.Function, operands ...any) (result any, err error) {
-	settings, place, err := ConfigOf(ctx).settings(ctx)
-	if settings.Mem = compute.GetAllocator(ctx); err == nil {
-		err = ctx.Err()
-	}
-	for again := err == nil; again; place = onCPU { // if the router sent it to a GPU that failed
-		c, routed := exec.New(settings), route{}
+	for again, gpuFailed := true, false; again; gpuFailed = true { // if the router sent it there
+		c, routed := exec.Blank(), route{}
+		place, unavailable := ConfigOf(ctx).apply(ctx, &c.Settings)
+		if c.Mem = compute.GetAllocator(ctx); gpuFailed {
+			place = onCPU
+		}
 		b := function.BoundOf(c, f)
-		if mapping.Count() > 0 {
+		switch err = ctx.Err(); {
+		case unavailable != nil:
+			err = unavailable
+		case err != nil:
+		case mapping.Count() > 0:
 			err = mapping.Guard(func() (err error) { result, err = call(c, b, operands, place, &routed); return err })
-		} else {
+		default:
 			result, err = call(c, b, operands, place, &routed)
 		}
 		again = routed.finish(err)

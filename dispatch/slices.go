@@ -22,19 +22,19 @@ import (
 // onSlices runs one slice-level operation as a call.
 func onSlices(config Config, name string, operation func(c *exec.Context) error) error {
 	config.Threads = 1
-	settings, _, err := config.settings(context.Background())
+	c := exec.Blank()
+	_, err := config.apply(context.Background(), &c.Settings)
 	if err == nil {
-		c := exec.New(settings)
 		err = operation(c)
-		c.End()
 	}
+	c.End()
 	return named(name, err)
 }
 
 func openSlice[T kernels.Number](c *exec.Context, values []T, valid Bitmap) (*exec.Column, error) {
 	col := c.NewColumn()
 	col.SetType(types.OfKind[kernels.KindOf[T]()])
-	return col, addPlain(col, exec.Chunk{Rows: len(values), Values: view.Bytes(values), Valid: valid})
+	return col, addPlain(col, len(values), view.Bytes(values), Bitmap{}, valid)
 }
 
 func openBits(c *exec.Context, bits Bitmap, rows int) (*exec.Column, error) {
@@ -43,18 +43,19 @@ func openBits(c *exec.Context, bits Bitmap, rows int) (*exec.Column, error) {
 	}
 	col := c.NewColumn()
 	col.SetType(arrow.FixedWidthTypes.Boolean)
-	return col, addPlain(col, exec.Chunk{Rows: rows, Bits: bits})
+	return col, addPlain(col, rows, nil, bits, Bitmap{})
 }
 
-func addPlain(col *exec.Column, ch exec.Chunk) error {
-	if col.Nullable = !ch.Valid.Absent(); col.Nullable {
-		if err := checkBitmap(ch.Valid, ch.Rows); err != nil {
+func addPlain(col *exec.Column, rows int, values []byte, bits, valid Bitmap) error {
+	if col.Nullable = !valid.Absent(); col.Nullable {
+		if err := checkBitmap(valid, rows); err != nil {
 			return err
 		}
-		ch.Nulls = -1
 	}
-	if col.Rows = ch.Rows; ch.Rows > 0 {
-		col.Chunks = append(col.Chunks, ch)
+	if col.Rows = rows; rows > 0 {
+		col.Chunks = append(col.Chunks, exec.Chunk{})
+		ch := &col.Chunks[0]
+		ch.Rows, ch.Values, ch.Bits, ch.Valid, ch.Nulls = rows, values, bits, valid, -types.BitOf(col.Nullable)
 	}
 	return nil
 }

@@ -55,9 +55,12 @@ type Context struct {
 
 var contexts = sync.Pool{New: func() any { return new(Context) }}
 
-// New starts a call. The caller ends it.
+// Blank starts a call whose Settings are zero. The caller sets those, and ends it.
+func Blank() *Context { return contexts.Get().(*Context) }
+
+// New is Blank with settings.
 func New(s Settings) *Context {
-	c := contexts.Get().(*Context)
+	c := Blank()
 	c.Settings = s
 	return c
 }
@@ -65,18 +68,24 @@ func New(s Settings) *Context {
 // End releases what the call owns and forgets the caller's memory.
 func (c *Context) End() {
 	for _, col := range c.Opened() {
-		*col = Column{Host: data.Host{Chunks: Emptied(col.Chunks)}}
+		chunks := col.Chunks
+		for i := range chunks {
+			chunks[i].Values, chunks[i].Bits.Bytes, chunks[i].Valid.Bytes, chunks[i].Data = nil, nil, nil, nil
+		}
+		*col = Column{}
+		col.Chunks = chunks[:0]
 	}
-	for _, owned := range c.owned {
-		owned.Release()
+	if len(c.owned)+len(c.Results)+len(c.Outputs) > 0 {
+		for _, owned := range c.owned {
+			owned.Release()
+		}
+		c.owned, c.Results, c.Outputs = Emptied(c.owned), Emptied(c.Results), Emptied(c.Outputs)
 	}
 	if c.Work != nil {
 		c.Work.End()
 	}
 	c.ForgetRows()
-	c.Device, c.Work = nil, nil
-	c.owned, c.Results, c.Outputs = Emptied(c.owned), Emptied(c.Results), Emptied(c.Outputs)
-	c.Settings, c.opened, c.Used, c.Offsets = Settings{}, 0, 0, c.Offsets[:0]
+	c.Settings, c.Device, c.Work, c.opened, c.Used, c.Offsets = Settings{}, nil, nil, 0, 0, c.Offsets[:0]
 	contexts.Put(c)
 }
 

@@ -43,7 +43,8 @@ func (o *Operand) IsUntyped() bool { return o.Family == types.Other && o.Type.ID
 
 // SetColumn makes the operand a column, in the type that it has.
 func (o *Operand) SetColumn(col *Column) {
-	*o = Operand{Type: col.Type, Info: col.Info, Col: col, Given: col.Type}
+	*o = Operand{}
+	o.Col, o.Type, o.Given, o.Info = col, col.Type, col.Type, col.Info
 }
 
 // SetRow makes the operand a scalar, from what RowBytes gives.
@@ -57,8 +58,7 @@ func (o *Operand) SetRow(dtype arrow.DataType, row []byte) {
 }
 
 func (c *Context) OpenOperand(o *Operand, source any) error {
-	*o = Operand{}
-	if data.IsNil(source) {
+	if *o = (Operand{}); data.IsNil(source) {
 		return fmt.Errorf("%w: an operand is nil", arrow.ErrType)
 	}
 	switch source := source.(type) {

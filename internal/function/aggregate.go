@@ -82,6 +82,18 @@ func (b *Bound) Accumulate(c *exec.Context) (scalar.Scalar, error) {
 	if err := b.convertColumns(c); err != nil {
 		return nil, err
 	}
+	if b.Rows > 0 && b.Rows <= exec.MorselRows {
+		only := b.Accumulation.New(b)
+		only.Grow(1)
+		b.columns = b.columns[:0]
+		for i := range b.Args {
+			b.columns = append(b.columns, b.Args[i].Col)
+		}
+		if err := only.Update(c, NewInput(c, b.columns, b.Rows, nil, b.Rows), 0); err != nil {
+			return nil, err
+		}
+		return b.ScalarOf(c, only)
+	}
 	parts := make([]Accumulator, max(exec.MorselCount(b.Rows), 1))
 	if b.Accumulation.Serial {
 		parts, c.Threads = parts[:1], 1

@@ -28,8 +28,9 @@ type Bound struct {
 	State any
 	Binding
 
-	converts bool // some column is given in another type than Bind wants
-	first    any  // the first operand, as the caller gave it
+	converts bool           // some column is given in another type than Bind wants
+	columns  []*exec.Column // room for those of Args, which are the context's
+	first    any            // the first operand, as the caller gave it
 }
 
 // A Binding is what Bind sets: the result's type, and how the CPU computes it.
