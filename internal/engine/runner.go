@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"sync"
 
@@ -39,6 +40,9 @@ func (p *Runner) newRun() *batchRun {
 	r := &batchRun{Run: newRun(p.Plan)}
 	r.isReused, r.arguments = true, make([]program.Argument, p.parameters)
 	r.collect = func(b program.Batch) error {
+		if b.Rows == 0 {
+			return nil
+		}
 		result, err := r.RecordOf(p.Schema, b)
 		if err == nil {
 			r.results = append(r.results, result)
@@ -59,6 +63,7 @@ func (p *Runner) Run(ctx context.Context, batch arrow.RecordBatch, bind func([]p
 			part.Release()
 		}
 		clear(r.arguments)
+		r.steps[0].lent = exec.Emptied(r.steps[0].lent)
 		r.results, r.input.record, r.ctx, r.settings = exec.Emptied(r.results), nil, nil, exec.Settings{}
 		if result != nil { // after an error, its workers may be in any state
 			p.idle.Put(r)
@@ -71,7 +76,7 @@ func (p *Runner) Run(ctx context.Context, batch arrow.RecordBatch, bind func([]p
 		err = bind(r.arguments)
 	}
 	if err == nil {
-		err = r.Execute(r.collect)
+		err = r.execute(batch)
 	}
 	switch {
 	case err != nil:
@@ -80,6 +85,43 @@ func (p *Runner) Run(ctx context.Context, batch arrow.RecordBatch, bind func([]p
 		return p.emptyResult(), nil
 	}
 	return r.Concatenate(r.results)
+}
+
+// execute has nothing to schedule if the batch is one span, for one stage that only streams.
+func (r *batchRun) execute(batch arrow.RecordBatch) error {
+	rows, source, last := int(batch.NumRows()), &r.steps[0], &r.steps[len(r.steps)-1]
+	source.lend(batch)
+	if _, streams := last.Stage.(Streaming); !streams || last.previous != source || last.NewAdapter != nil || len(source.lent) == 0 || rows == 0 || rows > exec.VectorRows {
+		return r.Execute(r.collect)
+	}
+	return recovering(func() error {
+		defer last.close()
+		w := last.workers[0]
+		if err := cmp.Or(r.ctx.Err(), w.start()); err != nil {
+			return err
+		}
+		return w.stage.(Streaming).Push(Morsel{Batch: program.Batch{Columns: source.lent, Rows: rows}, End: rows}, r.collect)
+	})
+}
+
+// lend has the source give the arrays of a batch as they are, to a Parallel step, whose workers check their
+// buffers. It lends none unless they have the planned types and the batch's length.
+func (s *StepRun) lend(batch arrow.RecordBatch) {
+	rows, columns := int(batch.NumRows()), batch.Columns()
+	if s.next == nil || !s.next.Parallel || len(columns) != len(s.Out) {
+		return
+	}
+	for _, number := range s.Gives {
+		var d *array.Data
+		if columns[number] != nil {
+			d, _ = columns[number].Data().(*array.Data)
+		}
+		if want := s.Out[number].Type; d == nil || d.Len() != rows || d.DataType() != want && !arrow.TypeEqual(d.DataType(), want) {
+			s.lent = exec.Emptied(s.lent)
+			return
+		}
+		s.lent = append(s.lent, columns[number])
+	}
 }
 
 // emptyResult shares no arrays between results, since reading one may write to it.

@@ -81,8 +81,8 @@ func checkSchema(schema *arrow.Schema) (err error) {
 
 func (src *Source) read(s *StepRun) error {
 	if src.record != nil {
-		if lent, err := s.lendRecord(src.record); lent {
-			return err
+		if len(s.lent) > 0 {
+			return s.give(program.Batch{Columns: s.lent, Rows: int(src.record.NumRows())})
 		}
 		return s.emitColumns(src.record, s.Out, s.Gives, s.give)
 	}
@@ -151,26 +151,6 @@ func (s *StepRun) readStream(reader array.RecordReader, fields []arrow.Field, wa
 			return err
 		}
 	}
-}
-
-// lendRecord gives the arrays of a Runner's batch as they are, to a step whose workers check their
-// buffers. It does nothing unless they have the planned types and the batch's length.
-func (s *StepRun) lendRecord(batch arrow.RecordBatch) (lent bool, err error) {
-	defer func() { s.lent = exec.Emptied(s.lent) }()
-	rows, columns := int(batch.NumRows()), batch.Columns()
-	if s.next == nil || !s.next.Parallel || len(columns) != len(s.Out) {
-		return false, nil
-	}
-	for _, number := range s.Gives {
-		if columns[number] == nil {
-			return false, nil
-		}
-		if d, _ := columns[number].Data().(*array.Data); d == nil || d.Len() != rows || !arrow.TypeEqual(d.DataType(), s.Out[number].Type) {
-			return false, nil
-		}
-		s.lent = append(s.lent, columns[number])
-	}
-	return true, s.give(program.Batch{Columns: s.lent, Rows: rows})
 }
 
 // emitColumns checks some columns of a record batch or a table against their fields.
