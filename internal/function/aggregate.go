@@ -102,8 +102,8 @@ func (b *Bound) Accumulate(c *exec.Context) (scalar.Scalar, error) {
 		parts[i] = b.Accumulation.New(b)
 		parts[i].Grow(1)
 	}
-	err := c.EachMorsel(b.Rows, func(c *exec.Context, morsel, start, end int) error {
-		args, err := make([]*exec.Column, len(b.Args)), error(nil)
+	err := c.EachMorsel(b.Rows, func(c *exec.Context, morsel, start, end int) (err error) {
+		args := make([]*exec.Column, len(b.Args))
 		for i := range args {
 			if args[i], err = c.OpenRange(b.Args[i].Col, start, end); err != nil {
 				return err

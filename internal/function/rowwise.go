@@ -76,14 +76,14 @@ func (b *Bound) convertColumns(c *exec.Context) (err error) {
 	return err
 }
 
-func (b *Bound) byRows(c *exec.Context) (data.Column, error) {
+func (b *Bound) byRows(c *exec.Context) (_ data.Column, err error) {
 	if err := b.convertColumns(c); err != nil {
 		return nil, err
 	}
 	if b.Whole != nil {
 		return b.Whole(c, b)
 	}
-	out, j, err := exec.Output{Rows: b.Rows}, job{Bound: b}, error(nil)
+	out, j := exec.Output{Rows: b.Rows}, job{Bound: b}
 	layout, width := data.LayoutOf(b.Result)
 	switch layout {
 	case data.LayoutBits:

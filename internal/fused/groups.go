@@ -82,7 +82,7 @@ func (g *grouping) freeGroups() {
 		k.free()
 	}
 	for _, a := range g.aggregates {
-		a.Accumulator.Close()
+		a.Close()
 		a.Accumulator = nil
 	}
 }
