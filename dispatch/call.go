@@ -12,8 +12,6 @@ import (
 	"github.com/volley/volley/internal/function"
 	"github.com/volley/volley/internal/isa"
 	"github.com/volley/volley/internal/mapping"
-	_ "github.com/volley/volley/internal/ops/logic" // each package enters its functions in the table
-	_ "github.com/volley/volley/internal/ops/rows"
 )
 
 // A placement says where a call on host operands runs.

@@ -10,6 +10,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/memory"
+	"github.com/apache/arrow-go/v18/arrow/scalar"
 
 	"github.com/volley/volley"
 	"github.com/volley/volley/pipeline"
@@ -124,6 +125,14 @@ func TestIfElseKeepsAnOrder(t *testing.T) {
 	batch := named("c", arrayOf("bool", "[false, true, false, true]"), "a", a, "b", b, "empty", array.NewNull(4))
 	gives(t, ctx, pipeline.From(batch).Select(list(`x: if_else(c, a, b), y: if_else(c, a, b) < "high", z: if_else(!c, a, empty) < "high"`)...),
 		"x: high medium low _; y: false true true _; z: true _ false _")
+	runs := array.NewRunEndEncodedArray(arrayOf("int32", "[1, 2, 3, 4]"), b, 4, 0)
+	for _, otherwise := range []any{nil, scalar.MakeNullScalar(severity), runs} {
+		chosen := must(volley.IfElse(ctx, arrayOf("bool", "[false, true, true, true]"), a, otherwise))
+		if least := must(volley.Min(ctx, chosen)); least.String() != "medium" {
+			t.Errorf("beside %T, the least is %s", otherwise, least)
+		}
+		chosen.Release()
+	}
 	chosen := must(volley.IfElse(ctx, batch.Column(0), a, b))
 	defer chosen.Release()
 	if got := categoriesOf(chosen); !arrow.TypeEqual(chosen.DataType(), severity) || got != `["low" "medium" "high"]` {

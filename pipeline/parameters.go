@@ -78,6 +78,9 @@ func (p *Pipeline) parameterNodes(declared []parameter) (map[string]*program.Nod
 	isOperand := map[string]bool{} // anywhere
 	for _, s := range p.stages {
 		for i := range s.exprs {
+			if err := s.exprs[i].Err(); err != nil { // it has lost its parameters
+				return nil, fmt.Errorf("%s: %w", s.name, err)
+			}
 			s.exprs[i].eachParameter(func(name string, here bool) { isOperand[name] = isOperand[name] || here })
 		}
 	}

@@ -191,9 +191,39 @@ func TestBoundValuesActAsLiterals(t *testing.T) {
 		gives(t, ctx, west.Bind(pipeline.Params{"day": nil}), "q:")
 		runGives(t, ctx, must(p.Prepare(typesOf("r string"))), orders, pipeline.Params{"r": "west"}, "q: 1 6")
 		fails(t, ctx, p, arrow.ErrInvalid, "$r")
+		fails(t, ctx, west.Filter(parse("abz(q) > $more")).Bind(pipeline.Params{"more": 1}), arrow.ErrInvalid, "did you mean abs")
 		fails(t, ctx, west.Bind(pipeline.Params{"days": 1}), arrow.ErrInvalid, `did you mean "day"`)
 		fails(t, ctx, west.Bind(pipeline.Params{"n": orders.Column(1)}), arrow.ErrType, "$n")
 	})
+}
+
+func TestArithmeticOnBoundNumbersIsThatOfLiterals(t *testing.T) {
+	ctx := checked(t)
+	from := pipeline.From(batchOf("d decimal(5,2)", `["-0.06", "0.05"]`, "f float32", "[-0.06, 1]", "i int8", "[-6, 5]"))
+	for text, value := range map[string]any{
+		"d == -$p": 0.06, "d == $p - 0.01": 0.06, "f == -$p": 0.06, "d * (1 - $p)": 0.07, "i + -$p": 1, "i * ($p / 4)": uint8(2),
+		"in(d, -$p)": 0.06, "d + $p * 1.00000000000000000001": 3, "d * -(2 * $p + 1)": int32(-7), "if_else(i > 0, d, $p - 0.01)": 0.06,
+	} {
+		want := must(from.Select(parse(strings.ReplaceAll(text, "$p", fmt.Sprint("(", value, ")"))).As("x")).Collect(ctx))
+		bound := from.Select(parse(text).As("x")).Bind(pipeline.Params{"p": value})
+		if gives(t, ctx, bound, show(want)); !must(bound.Schema()).Equal(want.Schema()) {
+			t.Errorf("%s gives %s, and with a literal %s", text, must(bound.Schema()), want.Schema())
+		}
+		want.Release()
+	}
+	gives(t, ctx, from.Select(list("a: $zero != 0 && i > 10 / $zero, b: -$inf, c: !($zero > 1)")...).Bind(pipeline.Params{"zero": 0, "inf": math.Inf(1)}),
+		"a: false false; b: -Inf -Inf; c: true true")
+}
+
+// Under the race detector, this shows that nothing writes to what they share.
+func TestEmptyResultsShareNoNulls(t *testing.T) {
+	ctx := checked(t)
+	p := must(pipeline.For(orders.Schema()).Filter(parse("quantity > 99")).Select(parse("z: nil")).Prepare(nil))
+	var running sync.WaitGroup
+	for range 4 {
+		running.Go(func() { runGives(t, ctx, p, orders, nil, "z:") })
+	}
+	running.Wait()
 }
 
 func TestAParameterPrunesAScanner(t *testing.T) {

@@ -93,7 +93,9 @@ func (s *scope) column(e Expr) (*program.Node, error) {
 	if err := s.checkConstants(e, true); err != nil {
 		return nil, err
 	}
-	s.uses = map[use]*program.Node{}
+	if s.uses = map[use]*program.Node{}; len(s.parameters) > 0 {
+		e = s.withExactArithmetic(e)
+	}
 	n, err := s.node(e, nil)
 	if err != nil {
 		return nil, err

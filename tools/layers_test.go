@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -68,5 +69,18 @@ func TestImportsFollowTheLayers(t *testing.T) {
 	})
 	if err != nil || checked == 0 {
 		t.Errorf("checked %d imports: %v", checked, err)
+	}
+}
+
+// A family enters its functions in the table only if something imports it.
+func TestDispatchImportsEveryFamily(t *testing.T) {
+	families, err := os.ReadDir(sample.ProjectFile(t, "internal/ops"))
+	if err != nil || len(families) == 0 {
+		t.Fatalf("found no family: %v", err)
+	}
+	for _, family := range families {
+		if pkg := module + "/internal/ops/" + family.Name(); family.Name() != "custom" && !strings.Contains(readProjectFile(t, "dispatch/families.go"), strconv.Quote(pkg)) {
+			t.Errorf("dispatch/families.go does not import %s", pkg)
+		}
 	}
 }

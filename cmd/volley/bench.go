@@ -171,7 +171,7 @@ func (o *benchOptions) cases(ctx context.Context, files []string) (cases []bench
 		return len(o.ops) > 0 && !slices.Contains(o.ops, string(c.Op)) || !match.MatchString(c.Name)
 	})
 	if len(cases) == 0 {
-		return nil, errors.New("--ops and --match leave no case to race")
+		return nil, errors.New("--ops and --match leave no case to race; --wide has every function")
 	}
 	return cases, nil
 }

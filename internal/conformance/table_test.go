@@ -83,6 +83,9 @@ func TestEveryExample(t *testing.T) {
 					}
 				}
 				check("one call", s.outcomeOf(volley.Call(s.ctx, f.Name, arguments...)))
+				if f.Kind == function.RowWise && e.Err != "" && s.spared(f, arguments) != nil {
+					s.Errorf("%s, even where a condition spares it", e.Text(f.Name))
+				}
 				if f.Kind != function.Selection {
 					spelled := slices.Clone(e.Operands)
 					table := s.tableOf(arguments, func(i int, name string) { spelled[i] = name })
@@ -178,6 +181,9 @@ func (t *trial) run() (answered bool) {
 	}
 	if t.f.Kind != function.Selection {
 		t.agrees("a pipeline", t.collected(t.pipelineOf(t.laidOut(t.hostColumn))))
+	}
+	if t.f.Kind == function.RowWise && !answered && faultyRow.MatchString(t.want.err.Error()) {
+		t.succeedsWhereSpared()
 	}
 	if t.f.Partial != nil {
 		t.agrees("merged partial aggregates", t.merged())
@@ -309,6 +315,23 @@ func (t *trial) pipelineOf(arguments []any) *pipeline.Pipeline {
 	operands := slices.Clone(arguments)
 	table := t.tableOf(arguments[:len(t.operands)], func(i int, name string) { operands[i] = pipeline.Col(name) })
 	return withCall(pipeline.From(table), t.f, pipeline.Call(t.f.Name, operands...))
+}
+
+// succeedsWhereSpared catches a type rule that does not set CanFail.
+func (t *trial) succeedsWhereSpared() {
+	if err := t.spared(t.f, t.laidOut(t.hostColumn)); err != nil {
+		t.Errorf("%s fails in a row that a condition spares: %v", t, err)
+	}
+}
+
+// spared returns the error of a call whose rows are not needed.
+func (s *suite) spared(f *function.Function, arguments []any) error {
+	var never pipeline.Expr
+	operands := slices.Clone(arguments)
+	table := s.tableOf(arguments, func(i int, name string) {
+		operands[i], never = pipeline.Col(name), pipeline.Col(name).IsNull().And(pipeline.Col(name).IsNull().Not())
+	})
+	return s.collected(pipeline.From(table).Select(never.And(pipeline.Call(f.Name, operands...).IsNull()))).err
 }
 
 // merged aggregates the rows in two parts, whose states it merges in the other order.

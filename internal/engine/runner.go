@@ -82,7 +82,7 @@ func (p *Runner) Run(ctx context.Context, batch arrow.RecordBatch, bind func([]p
 	case err != nil:
 		return nil, err
 	case len(r.results) == 0:
-		return p.emptyResult(), nil
+		return p.emptyResult()
 	}
 	return r.Concatenate(r.results)
 }
@@ -113,7 +113,7 @@ func (s *StepRun) lend(batch arrow.RecordBatch) {
 	}
 	for _, number := range s.Gives {
 		var d *array.Data
-		if columns[number] != nil {
+		if !data.IsNil(columns[number]) {
 			d, _ = columns[number].Data().(*array.Data)
 		}
 		if want := s.Out[number].Type; d == nil || d.Len() != rows || d.DataType() != want && !arrow.TypeEqual(d.DataType(), want) {
@@ -125,13 +125,15 @@ func (s *StepRun) lend(batch arrow.RecordBatch) {
 }
 
 // emptyResult shares no arrays between results, since reading one may write to it.
-func (p *Runner) emptyResult() arrow.RecordBatch {
+func (p *Runner) emptyResult() (_ arrow.RecordBatch, err error) {
 	columns := make([]arrow.Array, p.noRows.NumCols())
 	for i, col := range p.noRows.Columns() {
-		columns[i] = array.MakeFromData(col.Data())
+		if columns[i], err = data.ArrayOf(col.Data()); err != nil {
+			return nil, err
+		}
 		defer columns[i].Release()
 	}
-	return array.NewRecordBatch(p.Schema, columns, 0)
+	return array.NewRecordBatch(p.Schema, columns, 0), nil
 }
 
 // Concatenate returns some batches of the run's result as one, which the caller releases.

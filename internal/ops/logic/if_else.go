@@ -44,7 +44,7 @@ func bindIfElse(_ *exec.Context, b *function.Bound) (err error) {
 	}
 	if b.Result = sharedOrder(&b.Args[1], &b.Args[2]); b.Result != nil {
 		for side := 1; side <= 2; side++ {
-			if o := &b.Args[side]; o.IsUntyped() {
+			if o := &b.Args[side]; o.Col == nil || o.IsUntyped() {
 				o.SetType(b.Result)
 			} else {
 				o.SetType(types.Ordered(o.Given)) // which undoes any runs around it
@@ -75,12 +75,16 @@ func bindIfElse(_ *exec.Context, b *function.Bound) (err error) {
 	return nil
 }
 
-// sharedOrder returns the ordered dictionary type that each side has, unless it is null; or else nil.
+// sharedOrder returns the ordered dictionary type that each side has, unless it is an untyped null; or else nil.
 func sharedOrder(x, y *exec.Operand) arrow.DataType {
-	if x.IsUntyped() {
+	if x.Col == nil || x.IsUntyped() {
 		x, y = y, x
 	}
-	if ordered := types.Ordered(x.Given); ordered != nil && (y.IsUntyped() || y.Col != nil && arrow.TypeEqual(x.Given, y.Given)) {
+	ordered, other := types.Ordered(x.Given), types.Ordered(y.Given)
+	if y.Null && y.Nested != nil {
+		other = types.Ordered(y.Nested.DataType())
+	}
+	if ordered != nil && (y.IsUntyped() || other != nil && arrow.TypeEqual(ordered, other)) {
 		return ordered
 	}
 	return nil
