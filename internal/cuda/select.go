@@ -21,7 +21,8 @@ func movesWhole(values device.Ptr, width int) bool {
 	return width <= 16 && isa.OfWidth(width) != nil && values.IsAligned(width)
 }
 
-func filter(c *exec.Context, cols []*exec.Column, mask *exec.Column, keepNulls bool) ([]data.Column, int, error) {
+// filter makes the checks of earlier kernels in the wait for its length.
+func filter(c *exec.Context, cols []*exec.Column, mask *exec.Column, keepNulls bool, checks ...rowCheck) ([]data.Column, int, error) {
 	w, rows, selector := c.Work, mask.Rows, onDevice(c, mask)
 	keep, nulls := selector.bits, device.Bits{}
 	if selector.valid != (device.Bits{}) {
@@ -33,7 +34,7 @@ func filter(c *exec.Context, cols []*exec.Column, mask *exec.Column, keepNulls b
 	}
 
 	tiles, offsets := countTiles(c, keep, rows)
-	kept := totalOfTiles(c, offsets, tiles)
+	kept := readSizes(c, checks, offsets.Plus(8*tiles.Wanted))[0]
 	if kept == 0 {
 		tiles = device.Grid{}
 	}

@@ -20,6 +20,7 @@ type Array struct {
 	values, valid *Buffer
 	nulls         atomic.Int64 // negative until counted
 	parts         Parts
+	onHost        atomic.Pointer[array.Data] // see OnHost
 }
 
 // Parts are what an array has besides one buffer of values (or offsets, or indices).

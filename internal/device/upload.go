@@ -99,7 +99,10 @@ func (w *Work) uploadDictionary(dtype arrow.DataType, d arrow.ArrayData) *Array 
 	if values.SetType(dtype); d != nil {
 		w.Fail(values.Add(d, 0, d.Len()))
 	}
-	a, _ := w.Upload(&values) // the work keeps the error
+	a, err := w.Upload(&values) // the work keeps the error
+	if err == nil && d != nil && bufferBytes(d) <= mostCopiedBytes {
+		a.onHost.Store(privateCopy(d))
+	}
 	return a
 }
 
