@@ -38,7 +38,7 @@ func (config Config) apply(ctx context.Context, s *exec.Settings) (place placeme
 	}
 	if s.ISA.Set, err = config.Backend.set(); s.ISA.Set == isa.CUDA {
 		place, s.ISA.Set = onGPU, fastestCPU()
-	} else if driver.Built && config.Backend == "" && forcedByEnvironment() == "" {
+	} else if driver.Built && !config.ForcesBackend() {
 		place = whereFaster
 	}
 	return place, err
@@ -48,7 +48,7 @@ func (config Config) apply(ctx context.Context, s *exec.Settings) (place placeme
 // The result is a column, an aggregate's scalar, or a selection of the first operand's kind of data.
 func Call(ctx context.Context, f *function.Function, operands ...any) (result any, err error) {
 	for again, gpuFailed := true, false; again; gpuFailed = true { // if the router sent it there
-		c, routed := exec.Blank(), route{}
+		c, routed := exec.Blank(), routedCall{}
 		place, unavailable := ConfigOf(ctx).apply(ctx, &c.Settings)
 		if c.Mem = compute.GetAllocator(ctx); gpuFailed {
 			place = onCPU
@@ -74,7 +74,7 @@ func Call(ctx context.Context, f *function.Function, operands ...any) (result an
 }
 
 // call never copies an operand from a GPU behind the caller's back.
-func call(c *exec.Context, b *function.Bound, operands []any, place placement, routed *route) (any, error) {
+func call(c *exec.Context, b *function.Bound, operands []any, place placement, routed *routedCall) (any, error) {
 	if err := b.Open(c, operands); err != nil {
 		return nil, err
 	}

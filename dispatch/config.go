@@ -18,6 +18,9 @@ type Config struct {
 	Trace *Trace
 }
 
+// ForcesBackend reports whether Backend, or else the environment, names one.
+func (config Config) ForcesBackend() bool { return config.Backend != "" || forcedByEnvironment() != "" }
+
 type configKey struct{}
 
 // WithConfig returns a context under which calls run as config says.

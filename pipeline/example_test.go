@@ -55,6 +55,7 @@ func ExamplePipeline_Explain() {
 	if err != nil {
 		log.Fatal(err)
 	}
+	plan.Choice.Reason = "" // a build with the GPU would add why the work is on the CPU
 	fmt.Print(plan)
 
 	result, err := p.Collect(ctx)

@@ -3,12 +3,14 @@ package pipeline
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"text/tabwriter"
 	"time"
 
 	"github.com/volley/volley"
 	"github.com/volley/volley/dispatch"
+	"github.com/volley/volley/internal/engine"
 )
 
 // An Explanation says how a pipeline runs.
@@ -16,6 +18,8 @@ type Explanation struct {
 	Steps []Step
 	// Time is how long the run took, or zero if there has been none.
 	Time time.Duration
+	// Choice says why the work is on the CPU or a GPU, and from which measured rates. It is zero in a build without the tag cuda.
+	Choice dispatch.Choice
 }
 
 // A Step is one stage, several that are fused, or a transfer to or from a GPU.
@@ -31,12 +35,12 @@ type Step struct {
 }
 
 // Explain returns the steps of the last run of this pipeline that succeeded, with their
-// rows and times; or before that, those that Collect would take with this context.
+// rows and times; or before that, those that Collect would take with this context, by the rates so far.
 func (p *Pipeline) Explain(ctx context.Context) (*Explanation, error) {
 	if last := p.lastRun.Load(); last != nil {
 		return last, nil
 	}
-	r, err := p.placedRun(ctx, false)
+	r, err := p.placedRun(ctx, toExplain)
 	if err != nil {
 		return nil, err
 	}
@@ -51,10 +55,14 @@ func (r run) explain(elapsed time.Duration) *Explanation {
 			steps[i].Backend = dispatch.CUDA
 		}
 	}
-	return &Explanation{steps, elapsed}
+	choice := r.choice
+	if choice.OnGPU && !slices.ContainsFunc(r.Steps, func(s *engine.Step) bool { return s.OnGPU }) {
+		choice.OnGPU, choice.Reason = false, "the backend cuda is forced, but has no step to run"
+	}
+	return &Explanation{steps, elapsed, choice}
 }
 
-// String returns a table with a line for each stage.
+// String returns a table with a line for each stage, and then any choice of place.
 func (e *Explanation) String() string {
 	var out strings.Builder
 	table := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
@@ -79,6 +87,8 @@ func (e *Explanation) String() string {
 	if e.Time > 0 {
 		line("", "", "", e.Time.Round(time.Microsecond), "from start to end")
 	}
-	_ = table.Flush()
+	if _ = table.Flush(); e.Choice.Reason != "" {
+		out.WriteString("\n" + e.Choice.String() + "\n")
+	}
 	return out.String()
 }

@@ -73,7 +73,7 @@ func (p *Prepared) Run(ctx context.Context, batch arrow.RecordBatch, params Para
 }
 
 func (p *Prepared) runOnGPU(ctx context.Context, batch arrow.RecordBatch, params Params) (arrow.RecordBatch, error) {
-	r, err := p.From(batch, params).newRun(ctx, false)
+	r, err := p.From(batch, params).newRun(ctx, toEndOnHost)
 	if err != nil {
 		return nil, err
 	}

@@ -16,7 +16,7 @@ import (
 // though not for a source that blocks.
 func (p *Pipeline) Reader(ctx context.Context) (array.RecordReader, error) {
 	ctx, cancel := context.WithCancel(ctx)
-	r, err := p.newRun(ctx, false)
+	r, err := p.newRun(ctx, toEndOnHost)
 	if err != nil {
 		cancel()
 		return nil, err

@@ -9,6 +9,7 @@ import (
 	"github.com/volley/volley/dispatch"
 	"github.com/volley/volley/gpu"
 	"github.com/volley/volley/internal/data"
+	"github.com/volley/volley/internal/driver"
 	"github.com/volley/volley/internal/engine"
 	"github.com/volley/volley/internal/program"
 )
@@ -21,16 +22,20 @@ type run struct {
 	*engine.Run
 	*engine.Plan
 	pipeline *Pipeline
+
+	choice   dispatch.Choice // zero in a build without the GPU
+	route    *dispatch.Route // if the router made the choice
+	unplaced *engine.Plan    // for the CPU, if the router chose the GPU
 }
 
-func (p *Pipeline) newRun(ctx context.Context, endOnGPU bool) (run, error) {
+func (p *Pipeline) newRun(ctx context.Context, goal purpose) (run, error) {
 	if p.source != nil && p.source.Err == nil && p.source.Data == nil {
 		return run{}, named(data.Invalid("a pipeline that starts with For has no data; Prepare it, and run that"))
 	}
-	return p.placedRun(ctx, endOnGPU)
+	return p.placedRun(ctx, goal)
 }
 
-func (p *Pipeline) placedRun(ctx context.Context, endOnGPU bool) (run, error) {
+func (p *Pipeline) placedRun(ctx context.Context, goal purpose) (run, error) {
 	plan, err := p.plan(ctx, nil)
 	if err != nil {
 		return run{}, named(err)
@@ -39,22 +44,34 @@ func (p *Pipeline) placedRun(ctx context.Context, endOnGPU bool) (run, error) {
 	if err != nil {
 		return run{}, named(err)
 	}
+	r := run{Plan: plan, pipeline: p}
+	if driver.Built {
+		r.choose(ctx, goal, backend)
+	}
+	if r.route != nil && r.route.OnGPU {
+		r.Plan, r.unplaced = copyOf(plan), plan
+	}
 	_, isResident := p.source.Data.(gpu.Batches)
-	plan.Steps = placed(plan.Steps, isResident, endOnGPU || backend == dispatch.CUDA, endOnGPU)
-	r, err := engine.NewRun(ctx, plan, p.source)
-	return run{r, plan, p}, named(err)
+	r.Steps = placed(r.Steps, isResident, goal == toEndOnGPU || r.choice.OnGPU, goal == toEndOnGPU)
+	r.Run, err = engine.NewRun(ctx, r.Plan, p.source)
+	return r, named(err)
 }
 
 // execute calls sink with each batch of the result as convert makes it, and leaves the figures for Explain.
-func execute[T any](r run, convert func(*arrow.Schema, program.Batch) (T, error), sink func(T) error) error {
-	started := time.Now()
-	err := r.Execute(func(b program.Batch) error {
-		batch, err := convert(r.Schema, b)
+func execute[T any](r run, convert func(*arrow.Schema, program.Batch) (T, error), sink func(T) error) (err error) {
+	started, schema := time.Now(), r.Schema
+	emit := func(b program.Batch) error {
+		batch, err := convert(schema, b)
 		if err != nil {
 			return err
 		}
 		return sink(batch)
-	})
+	}
+	if r.route == nil {
+		err = r.Execute(emit)
+	} else {
+		err = r.executeRouted(emit)
+	}
 	if err == nil {
 		r.pipeline.lastRun.Store(r.explain(max(time.Since(started), 1)))
 	}
@@ -71,7 +88,7 @@ func collect[T data.Data](r run, convert func(*arrow.Schema, program.Batch) (T, 
 
 // Collect runs the pipeline and returns all its rows. The caller releases them.
 func (p *Pipeline) Collect(ctx context.Context) (arrow.Table, error) {
-	r, err := p.newRun(ctx, false)
+	r, err := p.newRun(ctx, toEndOnHost)
 	if err != nil {
 		return nil, err
 	}
@@ -87,7 +104,7 @@ func (p *Pipeline) Collect(ctx context.Context) (arrow.Table, error) {
 // the source is a *gpu.Batch or the rows are aggregates, and as none if there are no
 // rows. The caller releases each.
 func (p *Pipeline) CollectOnGPU(ctx context.Context) ([]*gpu.Batch, error) {
-	r, err := p.newRun(ctx, true)
+	r, err := p.newRun(ctx, toEndOnGPU)
 	if err != nil {
 		return nil, err
 	}

@@ -53,6 +53,13 @@ func NewRun(ctx context.Context, plan *Plan, source *Source) (*Run, error) {
 	return r, r.begin(ctx, source)
 }
 
+// WithPlan returns a new run of another plan, on the same source and under the same settings.
+func (r *Run) WithPlan(plan *Plan) *Run {
+	other := newRun(plan)
+	other.ctx, other.source, other.settings = r.ctx, r.source, r.settings
+	return other
+}
+
 func (r *Run) begin(ctx context.Context, source *Source) (err error) {
 	r.ctx, r.source = ctx, source
 	r.settings, err = dispatch.Settings(ctx)
