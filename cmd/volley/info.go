@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"runtime"
+	"runtime/debug"
 	"strings"
 	"sync"
 	"time"
@@ -17,6 +18,7 @@ import (
 	"github.com/volley/volley/gpu"
 	"github.com/volley/volley/gpu/cuda"
 	"github.com/volley/volley/internal/device"
+	"github.com/volley/volley/internal/driver"
 )
 
 func newInfoCommand() *cobra.Command {
@@ -81,5 +83,21 @@ func describeMachine(chosen dispatch.Backend) string {
 	for i, d := range devices {
 		fmt.Fprintf(&out, "gpu %d:    %s, %.0f GiB\n", i, d.Name(), float64(d.Memory())/(1<<30))
 	}
+	if !driver.Built {
+		build, _ := debug.ReadBuildInfo()
+		out.WriteString(howToGetAGPUBuild(build))
+	}
 	return out.String()
+}
+
+// howToGetAGPUBuild names this program's version if it was fetched as a module. That of a checkout may exist nowhere else.
+func howToGetAGPUBuild(build *debug.BuildInfo) string {
+	version := "latest"
+	if build != nil && build.Main.Sum != "" {
+		version = build.Main.Version
+	}
+	return "\nTo install this command with the GPU backend, on Linux:\n" +
+		"  go run github.com/volley/volley/cmd/with-cuda@" + version + "\n" +
+		"or in a checkout:\n" +
+		"  go run ./cmd/with-cuda\n"
 }
