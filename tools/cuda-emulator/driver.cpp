@@ -1,31 +1,25 @@
-// An emulator of libcuda.so.1 that runs Volley's .cu sources on the CPU. It is a
-// test tool: it says nothing about speed, and it is as unkind as the API allows.
+// An emulator of libcuda.so.1 that interprets PTX on the CPU. It is a test tool: it says
+// nothing about speed, and it is as unkind as the API allows.
 //
 //   - Queued work runs only when something waits for it, so a missing dependency
 //     between streams, or a staging buffer reused too soon, gives wrong data.
-//   - Device memory starts as junk, ends at an unreadable page, and is readable
-//     only by the kernel or copy that was given it.
-//   - Launches alternate between two orders of blocks, warps and lanes.
+//   - Device memory starts as junk. Its addresses mean nothing to the host, lie
+//     far apart, and are never used twice.
 //
-// VOLLEY_EMULATOR_FAIL=KIND:N makes the N-th call of a kind, and all after it, fail,
-// until the variable changes. The kinds are init, alloc, pinned, module, launch,
-// copy and event; and lost, which counts waits and then fails every call.
-//
-// VOLLEY_EMULATOR_RECORD=FILE saves each launch with its memory, for replay.cpp.
+// docs/emulator.md describes the variables that it reads.
 #include <cuda.h>
-#include <sys/mman.h>
 
+#include <charconv>
 #include <chrono>
 #include <cstring>
 #include <deque>
+#include <fstream>
 #include <memory>
 #include <mutex>
-#include <set>
 #include <utility>
 
+#include "machine.h"
 #include "recording.h"
-#include "simt.h"
-#include "emulator.h"
 
 struct CUctx_st {
   int device;
@@ -49,8 +43,21 @@ struct CUevent_st {
   std::chrono::steady_clock::time_point reached;
 };
 
+struct CUfunc_st {
+  CUmodule module;
+  const Kernel* kernel;
+  size_t mostDynamicSharedBytes;
+};
+
+// Unloading frees the code but keeps the handles, so that late use of one is caught.
 struct CUmod_st {
-  std::string ptx;
+  CUcontext context;
+  uint64_t number;
+  Kernels kernels;
+  std::string unrecordedText;
+  std::map<std::string, CUfunc_st> functions = {};
+  size_t queuedLaunches = 0;
+  bool unloaded = false;
 };
 
 namespace {
@@ -58,15 +65,13 @@ namespace {
 std::deque<CUstream> streams;
 
 constexpr int deviceCount = 2;
-constexpr size_t page = 4096, deviceBytes = size_t(12) << 30;
+constexpr size_t deviceBytes = size_t(12) << 30;
+constexpr size_t mostSharedBytes = 163 << 10;  // of a block, at compute capability 8.0
 
 struct Allocation {
   int device;
   size_t size;
-  char* pages;
-  size_t pageBytes;
-
-  void protect(int protection) const { mprotect(pages, pageBytes, protection); }
+  std::unique_ptr<char[]> contents;
 };
 
 std::mutex lock;
@@ -75,7 +80,7 @@ thread_local std::vector<CUcontext> current;
 std::map<uintptr_t, Allocation> allocations;
 std::map<uintptr_t, size_t> pinned;
 size_t allocated[deviceCount];
-uint64_t launches;
+uint64_t nextAddress = deviceMemoryStart, modulesLoaded;
 const char* const recordingPath = std::getenv("VOLLEY_EMULATOR_RECORD");
 
 std::string faultPlan;
@@ -103,41 +108,30 @@ bool isPinned(const void* host, size_t size) {
   return holder(pinned, reinterpret_cast<uintptr_t>(host), size, [](size_t bytes) { return bytes; });
 }
 
-// reachable returns the allocations that hold the given addresses, some perhaps twice.
-std::vector<const Allocation*> reachable(int device, const std::vector<uintptr_t>& addresses) {
-  std::vector<const Allocation*> found;
-  for (uintptr_t address : addresses) {
-    if (address == anyAddress) {
-      for (const auto& [start, allocation] : allocations) {
-        if (allocation.device == device) found.push_back(&allocation);
-      }
-    }
-    if (address <= anyAddress) continue;
-    auto* entry = allocationOf(address, 0);
-    if (!entry || entry->second.device != device) misuse("work was given memory that is not this device's, or was freed");
-    found.push_back(&entry->second);
-  }
-  return found;
+// regionOf returns the device's allocation that holds size bytes from address, or an empty region.
+Region regionOf(int device, uintptr_t address, size_t size) {
+  auto* entry = allocationOf(address, size);
+  if (!entry || entry->second.device != device) return {};
+  return {entry->first, entry->second.size, entry->second.contents.get()};
 }
 
-// enqueue adds work that may touch the allocations that hold the given addresses.
-CUresult enqueue(CUstream stream, std::vector<uintptr_t> addresses, std::function<void()> work) {
+// contentsAt is for work that is running on a stream.
+char* contentsAt(CUstream stream, uintptr_t address, size_t size) {
+  const Region region = regionOf(stream->context->device, address, size);
+  if (region.size == 0) misuse("work was given memory that is not this device's, or was freed");
+  return region.at(address);
+}
+
+CUresult enqueue(CUstream stream, std::function<void()> work) {
   if (!stream || stream->context != current.back()) return CUDA_ERROR_INVALID_HANDLE;
-  stream->queue.push_back([=] {
-    const std::vector<const Allocation*> opened = reachable(stream->context->device, addresses);
-    for (auto* allocation : opened) allocation->protect(PROT_READ | PROT_WRITE);
-    work();
-    for (auto* allocation : opened) allocation->protect(PROT_NONE);
-  });
-  return CUDA_SUCCESS;
+  return stream->queue.push_back(std::move(work)), CUDA_SUCCESS;
 }
 
-CUresult enqueueCopy(CUstream stream, std::vector<uintptr_t> onDevice, void* dst, const void* src, size_t size) {
+CUresult enqueueCopy(CUstream stream, std::initializer_list<uintptr_t> onDevice, size_t size, std::function<void()> copy) {
   for (uintptr_t address : onDevice) {
     if (!allocationOf(address, size)) return CUDA_ERROR_INVALID_VALUE;
   }
-  if (injected("copy")) return CUDA_ERROR_UNKNOWN;
-  return enqueue(stream, onDevice, [=] { std::memcpy(dst, src, size); });
+  return injected("copy") ? CUDA_ERROR_UNKNOWN : enqueue(stream, std::move(copy));
 }
 
 CUresult waitFor(CUstream stream, uint64_t position) {
@@ -146,26 +140,43 @@ CUresult waitFor(CUstream stream, uint64_t position) {
   return CUDA_SUCCESS;
 }
 
-// placeFor returns where to ask for new pages, or null for anywhere.
-void* placeFor(size_t bytes) {
-  static uintptr_t next = recordedMemoryStart;
-  return recordingPath ? reinterpret_cast<void*>(std::exchange(next, next + bytes)) : nullptr;
+// schedule numbers the launches from the last change of the seed, so that a test which sets
+// one gets the same schedules whatever ran before it.
+void schedule(Launch& launch) {
+  static uint64_t lastSeed, launches;
+  const char* setting = std::getenv("VOLLEY_EMULATOR_SEED");
+  const std::string_view text = setting && *setting ? setting : "0";
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), launch.seed);
+  if (error != std::errc() || end != text.end()) misuse("VOLLEY_EMULATOR_SEED is not a number");
+  if (std::exchange(lastSeed, launch.seed) != launch.seed) launches = 0;
+  launch.number = launches++;
 }
 
-// enqueueRecording saves a launch that is about to be queued, with the memory that it will find.
-void enqueueRecording(CUstream stream, RecordedLaunch recorded, const Launch& launch, void** arguments) {
-  if (launch.argumentCount > std::size(recorded.arguments)) misuse("too many arguments to record");
-  for (size_t i = 0; i < launch.argumentCount; i++) std::memcpy(&recorded.arguments[i], arguments[i], sizeof(uint64_t));
-  enqueue(stream, launch.pointers, [=]() mutable {
-    static std::FILE* const file = std::fopen(recordingPath, "wb");
-    const std::vector<const Allocation*> given = reachable(stream->context->device, launch.pointers);
-    const std::set<const Allocation*> distinct(given.begin(), given.end());
-    if (distinct.size() > std::size(recorded.regions)) misuse("too many allocations to record");
-    for (auto* allocation : distinct) recorded.regions[recorded.regionCount++] = {allocation->pages, allocation->pageBytes};
-    bool written = file && std::fwrite(&recorded, sizeof recorded, 1, file);
-    for (auto* allocation : distinct) written = written && std::fwrite(allocation->pages, allocation->pageBytes, 1, file);
-    if (!written || std::fflush(file) != 0) misuse(std::string("cannot write ") + recordingPath);
+void run(int device, CUmodule module, const Launch& launch) {
+  if (!recordingPath) return runGrid(launch, [=](uint64_t address) { return regionOf(device, address, 1); });
+  static std::FILE* const file = std::fopen(recordingPath, "wb");
+  if (!file) misuse(std::string("cannot write ") + recordingPath);
+  RecordedLaunch recorded{module->number, std::exchange(module->unrecordedText, ""), launch.kernel->name, launch, {}};
+  runGrid(launch, [&](uint64_t address) {
+    const Region region = regionOf(device, address, 1);
+    if (region.size > 0) recorded.allocations[region.start].assign(region.contents, region.size);
+    return region;
   });
+  recorded.write(file);
+}
+
+// keep saves a module under the hash of its text, so that several processes can share the folder.
+void keep(std::string_view ptx) {
+  const char* folder = std::getenv("VOLLEY_EMULATOR_KEEP");
+  if (!folder || !*folder) return;
+  char name[32];
+  std::snprintf(name, sizeof name, "/%016zx.ptx", std::hash<std::string_view>()(ptx));
+  if (!(std::ofstream(folder + std::string(name)) << ptx << std::flush)) misuse(std::string("cannot write in ") + folder);
+}
+
+const Kernel& kernelOf(CUfunction function) {
+  if (function->module->unloaded) misuse("a kernel was used after its module was unloaded");
+  return *function->kernel;
 }
 
 }  // namespace
@@ -198,13 +209,15 @@ CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice
     case CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT: return *value = 1, CUDA_SUCCESS;  // so that grids stride
     case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR: return *value = 8, CUDA_SUCCESS;
     case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR: return *value = 0, CUDA_SUCCESS;
+    case CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK: return *value = mostStaticSharedBytes, CUDA_SUCCESS;
+    case CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN: return *value = mostSharedBytes, CUDA_SUCCESS;
     default: return CUDA_ERROR_INVALID_VALUE;
   }
 }
 
 CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, CUfunction, int, size_t) {
   IN_CONTEXT;
-  return *blocks = 3, CUDA_SUCCESS;
+  return *blocks = residentBlocks, CUDA_SUCCESS;
 }
 
 CUresult cuMemAlloc(CUdeviceptr* address, size_t size) {
@@ -212,17 +225,15 @@ CUresult cuMemAlloc(CUdeviceptr* address, size_t size) {
   const int device = current.back()->device;
   if (size == 0) return CUDA_ERROR_INVALID_VALUE;
   if (injected("alloc") || size > deviceBytes - allocated[device]) return CUDA_ERROR_OUT_OF_MEMORY;
-  const size_t pageBytes = (size + page - 1) / page * page;
-  const size_t guardedBytes = pageBytes + 2 * page;
-  char* pages = static_cast<char*>(mmap(placeFor(guardedBytes), guardedBytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0));
-  if (pages == MAP_FAILED) return CUDA_ERROR_OUT_OF_MEMORY;
-  const Allocation allocation{device, size, pages + page, pageBytes};
-  allocation.protect(PROT_READ | PROT_WRITE);
-  std::memset(allocation.pages, 0xA5, pageBytes);
-  allocation.protect(PROT_NONE);
-  // A real driver aligns to 256; 16 is all that kernels need, and brings the guard page closer.
-  *address = reinterpret_cast<uintptr_t>(allocation.pages) + pageBytes - (size + 15) / 16 * 16;
-  allocations[*address] = allocation;
+  const size_t paddedBytes = (size + 15) / 16 * 16;
+  std::unique_ptr<char[]> contents(new (std::nothrow) char[paddedBytes]);
+  if (!contents) return CUDA_ERROR_OUT_OF_MEMORY;
+  std::memset(contents.get(), junk, paddedBytes);
+  // A real driver aligns to 256; 16 is all that kernels may rely on.
+  constexpr uint64_t gap = (uint64_t(5) << 30) + 16;
+  *address = nextAddress + gap;
+  nextAddress = *address + paddedBytes;
+  allocations[*address] = {device, size, std::move(contents)};
   allocated[device] += size;
   return CUDA_SUCCESS;
 }
@@ -231,7 +242,6 @@ CUresult cuMemFree(CUdeviceptr address) {
   IN_CONTEXT;
   const auto found = allocations.find(address);
   if (found == allocations.end()) misuse("cuMemFree of an address that is not allocated");
-  munmap(found->second.pages - page, found->second.pageBytes + 2 * page);
   allocated[found->second.device] -= found->second.size;
   allocations.erase(found);
   return CUDA_SUCCESS;
@@ -266,24 +276,24 @@ CUresult cuMemFreeHost(void* host) {
 CUresult cuMemcpyHtoDAsync(CUdeviceptr dst, const void* src, size_t size, CUstream stream) {
   IN_CONTEXT;
   if (!isPinned(src, size)) misuse("an upload from memory that is not pinned");
-  return enqueueCopy(stream, {dst}, reinterpret_cast<void*>(dst), src, size);
+  return enqueueCopy(stream, {dst}, size, [=] { std::memcpy(contentsAt(stream, dst, size), src, size); });
 }
 
 CUresult cuMemcpyDtoHAsync(void* dst, CUdeviceptr src, size_t size, CUstream stream) {
   IN_CONTEXT;
   if (!isPinned(dst, size)) misuse("a download to memory that is not pinned");
-  return enqueueCopy(stream, {src}, dst, reinterpret_cast<void*>(src), size);
+  return enqueueCopy(stream, {src}, size, [=] { std::memcpy(dst, contentsAt(stream, src, size), size); });
 }
 
 CUresult cuMemcpyDtoDAsync(CUdeviceptr dst, CUdeviceptr src, size_t size, CUstream stream) {
   IN_CONTEXT;
-  return enqueueCopy(stream, {dst, src}, reinterpret_cast<void*>(dst), reinterpret_cast<void*>(src), size);
+  return enqueueCopy(stream, {dst, src}, size, [=] { std::memcpy(contentsAt(stream, dst, size), contentsAt(stream, src, size), size); });
 }
 
 CUresult cuMemsetD8Async(CUdeviceptr dst, unsigned char value, size_t size, CUstream stream) {
   IN_CONTEXT;
   if (!allocationOf(dst, size)) return CUDA_ERROR_INVALID_VALUE;
-  return enqueue(stream, {dst}, [=] { std::memset(reinterpret_cast<void*>(dst), value, size); });
+  return enqueue(stream, [=] { std::memset(contentsAt(stream, dst, size), value, size); });
 }
 
 CUresult cuStreamCreate(CUstream* stream, unsigned) {
@@ -311,7 +321,7 @@ CUresult cuStreamSynchronize(CUstream stream) {
 
 CUresult cuStreamWaitEvent(CUstream stream, CUevent event, unsigned) {
   IN_CONTEXT;
-  return enqueue(stream, {}, [recorded = *event] {
+  return enqueue(stream, [recorded = *event] {
     if (recorded.stream) recorded.stream->runUntil(recorded.position);
   });
 }
@@ -329,7 +339,7 @@ CUresult cuEventDestroy(CUevent) {
 CUresult cuEventRecord(CUevent event, CUstream stream) {
   IN_CONTEXT;
   if (injected("event")) return CUDA_ERROR_UNKNOWN;
-  const CUresult result = enqueue(stream, {}, [event] { event->reached = std::chrono::steady_clock::now(); });
+  const CUresult result = enqueue(stream, [event] { event->reached = std::chrono::steady_clock::now(); });
   if (result == CUDA_SUCCESS) event->stream = stream, event->position = stream->queued();
   return result;
 }
@@ -351,41 +361,72 @@ CUresult cuModuleLoadDataEx(CUmodule* module, const void* image, unsigned count,
   IN_CONTEXT;
   std::map<CUjit_option, void*> given;
   for (unsigned i = 0; i < count; i++) given[options[i]] = values[i];
-  auto log = [&](CUjit_option buffer, CUjit_option size, const char* text) {
-    if (given[buffer]) std::snprintf(static_cast<char*>(given[buffer]), reinterpret_cast<size_t>(given[size]), "%s\n", text);
+  auto log = [&](CUjit_option buffer, CUjit_option size, const std::string& text) {
+    if (given[buffer]) std::snprintf(static_cast<char*>(given[buffer]), reinterpret_cast<size_t>(given[size]), "%s\n", text.c_str());
   };
-  if (injected("module")) {
-    log(CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, "emulator error: told to fail");
-    return CUDA_ERROR_INVALID_PTX;
+  auto refuse = [&](const std::string& why) {
+    return log(CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, "emulator error: " + why), CUDA_ERROR_INVALID_PTX;
+  };
+  if (injected("module")) return refuse("told to fail");
+  const std::string_view ptx = static_cast<const char*>(image);
+  keep(ptx);
+  Kernels kernels;
+  try {
+    kernels = parseModule(ptx);
+  } catch (const LoadError& error) {
+    return refuse("line " + std::to_string(error.line) + ": " + error.what);
   }
-  if (given[CU_JIT_LOG_VERBOSE]) log(CU_JIT_INFO_LOG_BUFFER, CU_JIT_INFO_LOG_BUFFER_SIZE_BYTES, "emulator info: g++ compiled these beforehand");
-  return *module = new CUmod_st{static_cast<const char*>(image)}, CUDA_SUCCESS;
+  if (given[CU_JIT_LOG_VERBOSE]) {
+    log(CU_JIT_INFO_LOG_BUFFER, CU_JIT_INFO_LOG_BUFFER_SIZE_BYTES, "emulator info: kernels decoded: " + std::to_string(kernels.size()));
+  }
+  return *module = new CUmod_st{current.back(), modulesLoaded++, std::move(kernels), std::string(recordingPath ? ptx : "")}, CUDA_SUCCESS;
+}
+
+CUresult cuModuleUnload(CUmodule module) {
+  IN_CONTEXT;
+  if (!module || module->context != current.back()) return CUDA_ERROR_INVALID_HANDLE;
+  if (std::exchange(module->unloaded, true)) misuse("a module was unloaded twice");
+  if (module->queuedLaunches > 0) misuse("a module was unloaded while a launch of it was queued");
+  return module->kernels.clear(), CUDA_SUCCESS;
 }
 
 CUresult cuModuleGetFunction(CUfunction* function, CUmodule module, const char* name) {
   IN_CONTEXT;
-  const auto found = kernelsByName().find(name);
-  if (found == kernelsByName().end() || module->ptx.find(".entry " + found->first + "(") == std::string::npos) return CUDA_ERROR_NOT_FOUND;
-  return *function = reinterpret_cast<CUfunction>(&*found), CUDA_SUCCESS;
+  if (module->unloaded) misuse("a module was used after it was unloaded");
+  const auto found = module->kernels.find(name);
+  if (found == module->kernels.end()) return CUDA_ERROR_NOT_FOUND;
+  const Kernel& kernel = found->second;
+  *function = &module->functions.try_emplace(name, CUfunc_st{module, &kernel, mostStaticSharedBytes - kernel.staticSharedBytes}).first->second;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute attribute, int value) {
+  IN_CONTEXT;
+  const size_t room = mostSharedBytes - kernelOf(function).staticSharedBytes;
+  if (attribute != CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES || size_t(value) > room) return CUDA_ERROR_INVALID_VALUE;
+  return function->mostDynamicSharedBytes = value, CUDA_SUCCESS;
 }
 
 CUresult cuLaunchKernel(CUfunction function, unsigned blocks, unsigned gridY, unsigned gridZ, unsigned threads, unsigned blockY,
-                        unsigned blockZ, unsigned, CUstream stream, void** arguments, void**) {
+                        unsigned blockZ, unsigned sharedBytes, CUstream stream, void** arguments, void**) {
   IN_CONTEXT;
-  if (blocks == 0 || blocks >> 31 || threads == 0 || threads > 1024 || threads % 32 || gridY * gridZ * blockY * blockZ != 1) {
+  const Kernel& kernel = kernelOf(function);
+  const CUmodule module = function->module;
+  if (module->context != current.back()) return CUDA_ERROR_INVALID_HANDLE;
+  const bool threadsFit = threads > 0 && threads % warpSize == 0 && threads <= kernel.mostThreads && (!kernel.requiredThreads || threads == kernel.requiredThreads);
+  if (blocks == 0 || blocks >> 31 || !threadsFit || gridY * gridZ * blockY * blockZ != 1 || sharedBytes > function->mostDynamicSharedBytes) {
     return CUDA_ERROR_INVALID_VALUE;
   }
   if (injected("launch")) return CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES;
-  const auto& [name, bind] = *reinterpret_cast<std::pair<const std::string, Binder>*>(function);
-  const Launch launch = bind(arguments);
-  // A hash, not a toggle, or a kernel that always runs second would see one order only.
-  const bool backwards = ++launches * 0x9E3779B97F4A7C15 >> 63;
-  if (recordingPath) {
-    RecordedLaunch recorded{{}, blocks, threads, backwards};
-    name.copy(recorded.kernel, sizeof recorded.kernel - 1);
-    enqueueRecording(stream, recorded, launch, arguments);
-  }
-  return enqueue(stream, launch.pointers, [=] { simt::run(blocks, threads, backwards, launch.body); });
+  Launch launch{&kernel, blocks, threads, sharedBytes, std::string(kernel.parameterBytes, 0), 0, 0};
+  for (const Parameter& parameter : kernel.parameters) std::memcpy(&launch.arguments[parameter.offset], *arguments++, parameter.bytes);
+  schedule(launch);
+  const CUresult result = enqueue(stream, [=] {
+    run(stream->context->device, module, launch);
+    module->queuedLaunches--;
+  });
+  module->queuedLaunches += result == CUDA_SUCCESS;
+  return result;
 }
 
 #pragma GCC visibility pop

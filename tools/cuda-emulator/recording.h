@@ -1,21 +1,15 @@
-// A launch as the emulator saves it, for replay.cpp to run again.
+// Launches as the emulator saves them, for replay.cpp to run again. A recording is a
+// sequence of RecordedLaunch; the first launch from each module carries that module's text.
 #pragma once
-#include "emulator.h"
+#include "machine.h"
 
-// A Region is whole pages of device memory.
-struct Region {
-  char* pages;
-  size_t bytes;
-};
-
-// In a file, the contents of each region follow the RecordedLaunch, as they were before it ran.
 struct RecordedLaunch {
-  char kernel[64];
-  unsigned blocks, threads, backwards, regionCount;
-  uint64_t arguments[32];
-  Region regions[128];
-};
+  uint64_t module;
+  std::string ptx, kernel;
+  Launch launch;
+  std::map<uint64_t, std::string> allocations;  // those that it touches, by address, as they were before
 
-// Arguments and memory hold addresses, so a replay needs its memory where the recording had it.
-// From here on is far from anything else in either process, and ThreadSanitizer allows it.
-constexpr uintptr_t recordedMemoryStart = uintptr_t(64) << 30;
+  void write(std::FILE*) const;
+  // read returns false at the end of the file.
+  bool read(std::FILE*);
+};
