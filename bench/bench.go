@@ -83,6 +83,7 @@ type Input struct {
 	Rest   []any          // any further operands, as arrays that are always whole; then settings
 	Query  *Query         // a pipeline's, in place of all the others
 	Shape  Shape          // see [Input.Operands]
+	Target *Target        // if it has one
 
 	shaped *shapedOperands
 }
@@ -102,6 +103,8 @@ type Entry struct {
 	Answer arrow.Array
 	// Time returns how long that many calls take, with the release of their results.
 	Time func(calls int) (time.Duration, error)
+	// First, if set, is how long the call that gave the Answer took.
+	First time.Duration
 	// LessWork, if not empty, says how the contestant's job is easier than Volley's.
 	LessWork string
 	// Overhead, if set, returns the time of one call that Time has been leaving out.
@@ -144,11 +147,12 @@ func (call Call) prepare(ctx context.Context) (*Entry, error) {
 	if call == nil {
 		return nil, errors.ErrUnsupported
 	}
+	start := time.Now()
 	result, err := call()
 	if err != nil {
 		return nil, err
 	}
-	entry := &Entry{Time: call.time}
+	entry := &Entry{Time: call.time, First: time.Since(start)}
 	switch result := result.(type) {
 	case arrow.Array:
 		entry.Answer = result

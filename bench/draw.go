@@ -137,6 +137,11 @@ func (d draw) scatteredKeys(count int, hotShare float64) arrow.Array {
 		if hotShare > 0 && d.Float64() < hotShare {
 			return 0
 		}
-		return float64(uint64(d.IntN(count)) * 0x9E3779B97F4A7C15 % (1 << 52))
+		return scatteredKey(d.IntN(count))
 	}, nil)
+}
+
+// scatteredKey differs for each number.
+func scatteredKey(number int) float64 {
+	return float64(uint64(number) * 0x9E3779B97F4A7C15 % (1 << 52))
 }

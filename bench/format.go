@@ -47,7 +47,7 @@ func (r *Report) WriteBenchstat(w io.Writer) error {
 	return err
 }
 
-// WriteTable writes a line for each case, then the cases lost and a summary.
+// WriteTable writes a line for each case, then the cases lost, a summary and any targets.
 func (r *Report) WriteTable(w io.Writer) error {
 	var out bytes.Buffer
 	out.WriteString(sink.Printable(r.Setting()) + "\n")
@@ -66,6 +66,10 @@ func (r *Report) WriteTable(w io.Writer) error {
 				out.WriteString("\n")
 				writeColumns(&out, lines)
 			}
+		}
+		if lines := r.targetLines(); len(lines) > 1 {
+			out.WriteString("\n")
+			writeColumns(&out, lines)
 		}
 	}
 	_, err := out.WriteTo(w)
@@ -144,6 +148,9 @@ func (r *Report) Line(c CaseResult) string {
 	if subject := c.Timings[0]; subject.Median > 0 {
 		rate := c.BytesPerSecond(subject)
 		parts = append(parts, fmt.Sprintf("speedup %s, %.1f GB/s, %s of memory", times(c.Speedup(AnyPeer)), rate/1e9, r.shareOfMemory(rate)))
+	}
+	for _, f := range r.figures(c) {
+		parts = append(parts, f.String())
 	}
 	return sink.Printable(fmt.Sprintf("%s %s, %d rows: %s", c.Op, c.Name, c.Rows, strings.Join(parts, "; ")))
 }

@@ -3,64 +3,12 @@ package bench
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
-	"os"
-	"path/filepath"
-	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
-	"github.com/apache/arrow-go/v18/arrow/array"
-	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/volley/volley"
 	"github.com/volley/volley/gpu"
 )
-
-// GeneratedForGPU returns a few null-free cases of sum, filter, take and cast,
-// which is what CuPy and PyTorch can race.
-func GeneratedForGPU(rows int) []Case {
-	g := generator{rows: rows}
-	for _, t := range []arrow.DataType{i32, i64, f32, f64} {
-		g.unary(Sum, t)
-	}
-	g.filter(i32, 50)
-	g.filter(f64, 50)
-	g.filter(f32, 10)
-	g.add(Take, f32, " random", func(d draw, in *Input) { in.Other = d.randomIndices() })
-	g.cast(i64, i32)
-	g.cast(i32, f64)
-	return g.cases
-}
-
-// GeneratedWideForGPU returns sums of whole columns, and of slices that are not aligned
-// for a GPU's 16-byte loads.
-func GeneratedWideForGPU(rows int) []Case {
-	g := generator{rows: rows}
-	for _, t := range []arrow.DataType{i8, i32, f64} {
-		for _, g.shape = range []Shape{{}, {Offset: 1}} {
-			g.unary(Sum, t)
-		}
-	}
-	return g.cases
-}
-
-// GeneratedWidePipelinesForGPU returns sums by 6 to ten million possible keys: drawn
-// evenly, and skewed, with one key in nine rows of ten.
-func GeneratedWidePipelinesForGPU(rows int) (cases []Case) {
-	for _, groups := range []int{6, 100, 10_000, 1_000_000, 10_000_000} {
-		for i, spread := range []string{"even", "skewed"} {
-			columns := map[string]func(draw) arrow.Array{
-				"k":     func(d draw) arrow.Array { return d.scatteredKeys(groups, 0.9*float64(i)) },
-				"price": func(d draw) arrow.Array { return d.values(f64) },
-			}
-			cases = append(cases, queryCase(rows, "k price", columns, Query{
-				Name: fmt.Sprintf("sum by %d %s keys", groups, spread), Keys: "k", Aggregates: "sum(price)", SQL: "SELECT k, sum(price) FROM t GROUP BY k",
-			}))
-		}
-	}
-	return cases
-}
 
 // VolleyGPU returns Volley on inputs that are already on a device. Each call
 // waits for the device, and leaves its result there.
@@ -77,7 +25,7 @@ func (r residentContestant) Prepare(ctx context.Context, in Input) (entry *Entry
 		return nil, err
 	}
 	if in.Query != nil {
-		return prepareResidentQuery(ctx, in.Query)
+		return prepareResidentQuery(ctx, in.Query, stream)
 	}
 	var resident [2]volley.Column
 	release := func() {
@@ -123,69 +71,33 @@ func uploadAtOffset(ctx context.Context, host arrow.Array, shape Shape) (*gpu.Ar
 }
 
 // prepareResidentQuery gives an entry whose calls bring their answer down.
-func prepareResidentQuery(ctx context.Context, q *Query) (*Entry, error) {
-	table, err := gpu.UploadBatch(ctx, q.Table)
+func prepareResidentQuery(ctx context.Context, q *Query, stream *gpu.Stream) (*Entry, error) {
+	batches, err := uploadInBatches(ctx, q.Table, max(q.batches, 1))
 	if err != nil {
 		return nil, err
 	}
-	entry, err := prepareVolley(ctx, func(ctx context.Context) Call { return queryCall(ctx, q, table) })
+	var entry *Entry
+	if err = stream.Synchronize(); err == nil { // or the first call's time would have the end of the upload
+		entry, err = prepareVolley(ctx, func(ctx context.Context) Call { return queryCall(ctx, q, batches) })
+	}
 	if err != nil {
-		table.Release()
+		batches.Release()
 		return nil, err
 	}
-	entry.Close = table.Release
+	entry.Close = batches.Release
 	return entry, nil
 }
 
-// StartGPUPython starts an interpreter that has CuPy and PyTorch. They use its
-// first CUDA device, and their times include Python's overhead.
-func StartGPUPython(ctx context.Context, interpreter string) (*Python, error) {
-	return startPython(ctx, interpreter, "gpu.py", rawFiles{}, []string{"cupy", "torch"})
-}
-
-// rawFiles carries arrays without pyarrow.
-type rawFiles struct{}
-
-func (rawFiles) send(folder string, in Input) (request, error) {
-	r := request{}
-	if in.To != nil {
-		r["to"] = in.To.Name()
-	}
-	arrays := map[string]arrow.Array{"values": in.Values, "other": in.Other}
-	if in.Query != nil {
-		if in.Query.Name != "q6" {
-			return nil, fmt.Errorf("%w: CuPy and PyTorch race only q6", errors.ErrUnsupported)
-		}
-		for i, col := range in.Query.Table.Columns() {
-			arrays[in.Query.Table.ColumnName(i)] = col
-		}
-	}
-	for name, values := range arrays {
-		if values == nil {
-			continue
-		}
-		if values.NullN() > 0 || values.Data().Offset() > 0 || values.Len() == 0 {
-			return nil, fmt.Errorf("%w: nulls, slices and empty arrays", errors.ErrUnsupported)
-		}
-		path := filepath.Join(folder, name)
-		if err := os.WriteFile(path, values.Data().Buffers()[1].Bytes()[:bytesOf(values)], 0o600); err != nil {
+func uploadInBatches(ctx context.Context, table arrow.RecordBatch, count int) (batches gpu.Batches, err error) {
+	rows := table.NumRows()
+	for i := range int64(count) {
+		part := table.NewSlice(rows*i/int64(count), rows*(i+1)/int64(count))
+		batch, err := gpu.UploadBatch(ctx, part)
+		if part.Release(); err != nil {
+			batches.Release()
 			return nil, err
 		}
-		r[name] = request{"path": path, "type": strings.Replace(values.DataType().Name(), "date", "int", 1), "rows": values.Len()}
+		batches = append(batches, batch)
 	}
-	return r, nil
-}
-
-func (rawFiles) receive(path string, prepared reply) (arrow.Array, error) {
-	contents, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	for _, t := range numberTypes {
-		if t.Name() == prepared.Type {
-			rows := len(contents) / t.(arrow.FixedWidthDataType).Bytes()
-			return array.MakeFromData(array.NewData(t, rows, []*memory.Buffer{nil, memory.NewBufferBytes(contents)}, nil, 0, 0)), nil
-		}
-	}
-	return nil, fmt.Errorf("the answer has type %s", prepared.Type)
+	return batches, nil
 }

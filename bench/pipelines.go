@@ -35,6 +35,7 @@ type Query struct {
 	// SQL is the same query, on the table t.
 	SQL string
 
+	batches   int // into which the table is cut on a GPU, if more than one
 	inArrowGo func(context.Context, arrow.RecordBatch) (arrow.RecordBatch, error)
 }
 
@@ -101,7 +102,7 @@ func (q *Query) keys() []pipeline.Expr {
 // are independent and in random order, so no statistics can rule out a range of rows.
 // On up to 131,072 rows, which is an engine's batch, a filter and a projection follow them.
 func GeneratedPipelines(rows int) []Case {
-	cases := pipelineCases(rows, draw.flags)
+	cases := pipelineCases(rows, generatedColumns(draw.flags))
 	if rows > 1<<17 {
 		return cases
 	}
@@ -146,9 +147,6 @@ func filterAndProject(least float64) func(context.Context, arrow.RecordBatch) (a
 	}
 }
 
-// GeneratedPipelinesForGPU is the four queries of GeneratedPipelines, with dictionaries for Q1's strings.
-func GeneratedPipelinesForGPU(rows int) []Case { return pipelineCases(rows, draw.encodedFlags) }
-
 func generatedColumns(flags func(draw, string) arrow.Array) map[string]func(draw) arrow.Array {
 	const firstDay, days, groups = 8036, 2526, 1_000_000 // from 1992-01-02
 	uniform := func(t arrow.DataType, least, count int, per float64) func(draw) arrow.Array {
@@ -165,27 +163,39 @@ func generatedColumns(flags func(draw, string) arrow.Array) map[string]func(draw
 	}
 }
 
-func pipelineCases(rows int, flags func(draw, string) arrow.Array) (cases []Case) {
-	add := func(names string, q Query) { cases = append(cases, queryCase(rows, names, generatedColumns(flags), q)) }
-	add("shipdate discount quantity price", Query{
-		Name:       "q6",
-		Filter:     `shipdate >= date("1994-01-01") && shipdate < date("1995-01-01") && discount >= 0.05 && discount <= 0.07 && quantity < 24`,
-		Aggregates: "sum(price * discount)",
+var q6Steps = []queryStep{
+	{"shipdate", `shipdate >= date("1994-01-01") && shipdate < date("1995-01-01")`},
+	{"discount", "discount >= 0.05 && discount <= 0.07"}, {"quantity", "quantity < 24"}, {"price", ""},
+}
+
+func q6Case(rows int, name string, columns map[string]func(draw) arrow.Array) Case {
+	return queryCase(rows, "shipdate discount quantity price", columns, Query{
+		Name: name, Filter: filterOf(q6Steps), Aggregates: "sum(price * discount)",
 		SQL: `SELECT sum(price * discount) FROM t WHERE shipdate >= DATE '1994-01-01' AND shipdate < DATE '1995-01-01'
 			AND discount >= 0.05 AND discount <= 0.07 AND quantity < 24`,
 	})
-	add("shipdate flag status quantity price discount tax", Query{
-		Name: "q1", Filter: `shipdate <= date("1998-09-02")`, Keys: "flag, status",
+}
+
+func q1Case(rows int, name string, columns map[string]func(draw) arrow.Array) Case {
+	return queryCase(rows, "shipdate flag status quantity price discount tax", columns, Query{
+		Name: name, Filter: `shipdate <= date("1998-09-02")`, Keys: "flag, status",
 		Aggregates: "sum(quantity), sum(price), sum(price*(1-discount)), sum(price*(1-discount)*(1+tax)), mean(quantity), mean(price), mean(discount), count()",
 		SQL: `SELECT flag, status, sum(quantity) AS a, sum(price) AS b, sum(price*(1-discount)) AS c, sum(price*(1-discount)*(1+tax)) AS d,
 			avg(quantity) AS e, avg(price) AS f, avg(discount) AS g, count(*) AS h FROM t WHERE shipdate <= DATE '1998-09-02' GROUP BY flag, status`,
 	})
+}
+
+const millionKeys = "sum by a million keys"
+
+func pipelineCases(rows int, columns map[string]func(draw) arrow.Array) []Case {
+	cases := []Case{q6Case(rows, "q6", columns), q1Case(rows, "q1", columns)}
+	add := func(names string, q Query) { cases = append(cases, queryCase(rows, names, columns, q)) }
 	add("quantity store price", Query{
 		Name: "mean by 100 keys", Filter: "quantity > 25", Keys: "store", Aggregates: "mean(price)",
 		SQL: "SELECT store, avg(price) FROM t WHERE quantity > 25 GROUP BY store",
 	})
 	add("customer price", Query{
-		Name: "sum by a million keys", Keys: "customer", Aggregates: "sum(price)",
+		Name: millionKeys, Keys: "customer", Aggregates: "sum(price)",
 		SQL: "SELECT customer, sum(price) FROM t GROUP BY customer",
 	})
 	return cases
@@ -283,7 +293,8 @@ func agreeOnQuery(q *Query, got, want arrow.Array) error {
 func sameTotal(got arrow.Array, row int, want arrow.Array, match int) bool {
 	x, xOK := floatAt(got, row)
 	y, yOK := floatAt(want, match)
-	return xOK && yOK && arrow.IsFloating(want.DataType().ID()) && math.Abs(x-y) <= 1e-9*math.Abs(y) || got.ValueStr(row) == want.ValueStr(match)
+	isRounded := arrow.IsFloating(want.DataType().ID()) || arrow.IsDecimal(want.DataType().ID()) && arrow.IsFloating(got.DataType().ID())
+	return xOK && yOK && isRounded && math.Abs(x-y) <= 1e-9*math.Abs(y) || got.ValueStr(row) == want.ValueStr(match)
 }
 
 func floatAt(values arrow.Array, row int) (float64, bool) {

@@ -57,9 +57,10 @@ type carrier interface {
 type request map[string]any
 
 type reply struct {
-	Error, LessWork, Type string
-	Versions              map[string]string
-	Total, Overhead       time.Duration
+	Error, LessWork string
+	Columns         []rawColumn
+	Versions        map[string]string
+	Total, Overhead time.Duration
 }
 
 // StartPython starts an interpreter that has pyarrow and Polars, and limits both

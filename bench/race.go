@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"os"
 	"runtime"
 	"runtime/debug"
 	"slices"
@@ -93,7 +94,7 @@ func (r Race) Run(ctx context.Context, cases []Case) (*Report, error) {
 
 func (r Race) measureBandwidth(ctx context.Context, report *Report) {
 	if r.Device != nil {
-		report.GPU = &GPUReport{Name: r.Device.Name()}
+		report.GPU = &GPUReport{Name: r.Device.Name(), CacheDisabled: os.Getenv("CUDA_CACHE_DISABLE") == "1"}
 	}
 	switch {
 	case r.CheckOnly:
@@ -140,6 +141,9 @@ func (r Race) runCase(ctx context.Context, c Case) CaseResult {
 
 	var in Input
 	result.Timings[0].attempt(func() error { in = c.Make().inShape(); return nil })
+	if in.Target != nil {
+		result.Target, result.InputBytes = in.Target, in.bytes()
+	}
 	ctx = compute.WithAllocator(ctx, r.allocator())
 	var runners []*runner
 	for i, contestant := range contestants {
@@ -159,6 +163,9 @@ func (r Race) runCase(ctx context.Context, c Case) CaseResult {
 		if i == 0 {
 			defer entry.Answer.Release()
 			result.Bytes = in.bytes() + bytesOf(entry.Answer)
+			if in.Target != nil && in.Target.Compile > 0 && !r.CheckOnly {
+				timing.First = float64(entry.First)
+			}
 		} else {
 			if err := agree(in, entry.Answer, runners[0].Answer); err != nil {
 				timing.Disagrees = err.Error()

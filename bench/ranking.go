@@ -24,6 +24,9 @@ func (r *Report) As(contestant string) *Report {
 		}
 		c.Timings = slices.Clone(c.Timings)
 		c.Timings[0], c.Timings[at] = c.Timings[at], c.Timings[0]
+		if at > 0 {
+			c.Target = nil // which was the subject's
+		}
 		if c.Timings[0].FromPython {
 			c = c.withOverheads()
 		}

@@ -31,6 +31,8 @@ type Report struct {
 type GPUReport struct {
 	Name  string    `json:"name"`
 	Rates gpu.Rates `json:"bytesPerSecond"`
+	// CacheDisabled says that the driver took no compiled kernel from the disk.
+	CacheDisabled bool `json:"cacheDisabled,omitempty"`
 	// Failed says why the rates could not be measured.
 	Failed string `json:"failed,omitempty"`
 }
@@ -42,6 +44,10 @@ type CaseResult struct {
 	Rows    int      `json:"rows"`
 	Bytes   int64    `json:"bytes"` // in the inputs and the result
 	Timings []Timing `json:"timings"`
+
+	// Only a case with a target has these.
+	Target     *Target `json:"target,omitempty"`
+	InputBytes int64   `json:"inputBytes,omitempty"`
 }
 
 // A Timing is one contestant's showing in one case.
@@ -50,6 +56,7 @@ type Timing struct {
 	Peer       bool      `json:"peer,omitempty"`
 	Median     float64   `json:"medianNsPerCall,omitempty"`   // zero if it was not timed
 	Overhead   float64   `json:"overheadNsPerCall,omitempty"` // what was taken off each call
+	First      float64   `json:"firstCallNs,omitempty"`       // in a case with a target for compiling
 	FromPython bool      `json:"fromPython,omitempty"`
 	Spread     float64   `json:"spread,omitempty"` // the interquartile range over the median
 	Calls      int       `json:"callsPerSample,omitempty"`

@@ -82,22 +82,32 @@ func (b bundle) ends(status int, patterns ...string) {
 func TestTheBundleRunsItsStepsInOrder(t *testing.T) {
 	start(t, allTools, nil).ends(0, "compile: passed", "first sum: passed", "conformance: passed", "two blocks: passed", "pipelines: passed",
 		"memcheck: passed", "racecheck: passed", "initcheck: passed", "synccheck: passed", "pipeline tests: passed", "sharing: passed",
-		"--peers python3", "target-q6: passed", "groups: passed", "ncu group_find: passed", "finished")
+		"--peers python3", "target-operations: passed", "groups: passed", "ncu million groups: passed", "finished")
+}
+
+func TestOnlyTheFirstRunsOfPipelinesGoWithoutTheDriversCache(t *testing.T) {
+	start(t, allTools, []string{`FAULTS=volley*) echo "cache disabled: $CUDA_CACHE_DISABLE.";;`}, "targets").
+		ends(0, `disabled: 1\.`, "target-pipelines: passed", `disabled: \.`, "target-operations: passed")
+}
+
+// The last check may use whatever the others have left, so its limit is at most that of the whole run.
+func TestTheBundlesLimitsAddUpToUnderTenMinutes(t *testing.T) {
+	start(t, allTools, []string{"TIME_PERCENT=100"}).ends(0, `\nncu million groups, for up to (\d?\d|[1-4]\d\d|5[0-8]\d|59[0-6])s`)
 }
 
 func TestTheBundleSkipsToolsThatAreMissingOrRefused(t *testing.T) {
-	start(t, "", nil).ends(0, "nvidia-smi: skipped", "memcheck: skipped", "sharing: skipped", "peers: skipped", "target-q6: passed", "ncu group_find: skipped")
+	start(t, "", nil).ends(0, "nvidia-smi: skipped", "memcheck: skipped", "sharing: skipped", "peers: skipped", "target-pipelines: passed", "ncu million groups: skipped")
 	refusals := `FAULTS=compute-sanitizer*) echo "========= Error: Device not supported."; exit 1;; ncu*) echo "==ERROR== ERR_NVGPUCTRPERM"; exit 1;;`
-	start(t, allTools, []string{refusals}, "sanitizers", "ncu").ends(0, `\A== Volley v1[^\n]*\n\nmemcheck`, "memcheck: skipped", "ncu sum_float64: skipped")
+	start(t, allTools, []string{refusals}, "sanitizers", "ncu").ends(0, `\A== Volley v1[^\n]*\n\nmemcheck`, "memcheck: skipped", "ncu sum: skipped")
 }
 
 func TestAStrictBundleFailsForAToolThatIsNotExcused(t *testing.T) {
-	start(t, "", []string{"VOLLEY_TEST_MAY_LACK=ncu"}, "sanitizers", "ncu").ends(1, "memcheck: FAILED: there is no compute-sanitizer", "ncu group_find: skipped")
+	start(t, "", []string{"VOLLEY_TEST_MAY_LACK=ncu"}, "sanitizers", "ncu").ends(1, "memcheck: FAILED: there is no compute-sanitizer", "ncu million groups: skipped")
 }
 
 func TestTheBundleKeepsASanitizersFirstErrorAndGoesOn(t *testing.T) {
 	b := start(t, allTools, []string{`FAULTS=*racecheck*) seq -f "error %g." 1000; exit 1;; ncu*filter*) exit 0;;`})
-	b.ends(1, "memcheck: passed", `error 1\.`, "801 more lines", `error 1000\.`, "racecheck: FAILED", "initcheck: passed", "ncu filter_64: FAILED", "finished")
+	b.ends(1, "memcheck: passed", `error 1\.`, "801 more lines", `error 1000\.`, "racecheck: FAILED", "initcheck: passed", "ncu filter: FAILED", "finished")
 	if !strings.Contains(b.read("report.log"), "error 500.") {
 		t.Error("the log is not whole")
 	}
@@ -108,7 +118,7 @@ func TestTheBundleStopsIfTheKernelsDoNotCompile(t *testing.T) {
 }
 
 func TestTheBundleKeepsWhatAStepPrintedBeforeItsLimit(t *testing.T) {
-	b := start(t, allTools, []string{"TIME_PERCENT=10", `FAULTS=*operations.json*) echo "one timing"; exec sleep 600;;`}, "speed")
+	b := start(t, allTools, []string{"TIME_PERCENT=10", `FAULTS=*.operations.json*) echo "one timing"; exec sleep 600;;`}, "speed")
 	b.ends(1, "one timing", "operations: OUT OF TIME", "== pipelines: ", "finished")
 }
 
@@ -118,7 +128,7 @@ func TestAKilledBundleLeavesItsResultsSoFar(t *testing.T) {
 		ending string
 	}{syscall.SIGKILL: {-1, "\npipelines, for up to"}, syscall.SIGTERM: {1, `one timing\n== pipelines: INTERRUPTED[^\n]*\n\z`}} {
 		// The mock lasts until the test has cleared its folder.
-		b := start(t, allTools, []string{`FAULTS=*pipelines.json*) echo "one timing"; while [ -e "$PATH" ]; do sleep 0.1; done; exit;;`})
+		b := start(t, allTools, []string{`FAULTS=*.pipelines.json*) echo "one timing"; while [ -e "$PATH" ]; do sleep 0.1; done; exit;;`})
 		for deadline := time.Now().Add(time.Minute); !strings.Contains(b.read("report.log"), "one timing"); time.Sleep(10 * time.Millisecond) {
 			if time.Now().After(deadline) {
 				t.Fatalf("the log has only\n%s", b.read("report.log"))

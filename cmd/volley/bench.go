@@ -36,6 +36,7 @@ type benchOptions struct {
 	rows                                     []int
 	ops                                      []string
 	onGPU, layouts, pipelines, dropIn, wide  bool
+	targets                                  bool
 	match, allocator, python, format, folder string
 	save                                     string
 }
@@ -95,6 +96,8 @@ func newBenchCommand() *cobra.Command {
 	for _, other := range []string{"files", "layouts", "drop-in"} {
 		cmd.MarkFlagsMutuallyExclusive("wide", other)
 	}
+	flags.BoolVar(&o.targets, "targets", false, "with --gpu, print each figure beside its target; every input is then as large as --rows of int32")
+	cmd.MarkFlagsMutuallyExclusive("targets", "wide")
 	flags.StringVar(&o.format, "format", "table", formatNames)
 	flags.StringVar(&o.save, "save", "", "also keep the run in this `FILE`, as JSON that is whole after each case")
 	flags.BoolVar(&o.race.CheckOnly, "check", false, "compare the answers, and time nothing")
@@ -120,6 +123,8 @@ func (o *benchOptions) check() error {
 		return fmt.Errorf("--rows: each length must be from 1 to %d", maxRows)
 	case o.layouts && (o.onGPU || slices.Max(o.rows) > bench.MaxLayoutRows):
 		return fmt.Errorf("--layouts races on the CPU, on up to %d rows", bench.MaxLayoutRows)
+	case o.targets && !o.onGPU:
+		return errors.New("--targets needs --gpu")
 	case o.folder != "" && (len(o.rows) != 1 || o.rows[0] > math.MaxInt/100):
 		return errors.New("--files takes one length in --rows")
 	case o.race.Threads < 0:
@@ -146,6 +151,10 @@ func (o *benchOptions) cases(ctx context.Context, files []string) (cases []bench
 	} else {
 		generate := bench.Generated
 		switch {
+		case o.targets && o.pipelines:
+			generate = bench.GeneratedPipelineTargetsForGPU
+		case o.targets:
+			generate = bench.GeneratedTargetsForGPU
 		case o.onGPU && o.wide && o.pipelines:
 			generate = bench.GeneratedWidePipelinesForGPU
 		case o.onGPU && o.wide:
@@ -259,6 +268,12 @@ func (o *benchOptions) run(ctx context.Context, files []string, out, progress io
 	cases, err := o.cases(ctx, files)
 	if err != nil {
 		return err
+	}
+
+	if o.targets && o.pipelines { // so that a first run compiles only what is new to its pipeline
+		if err := compileKernels(io.Discard); err != nil {
+			return err
+		}
 	}
 
 	var saved *savedRun

@@ -55,8 +55,20 @@ func TestBenchPrintsAndSavesEachCaseAsItEnds(t *testing.T) {
 
 func TestBenchHasHardCasesForAGPU(t *testing.T) {
 	sample.GPU(t)
-	for extra, cases := range map[string]int{"--wide": 6, "--pipelines": 10} {
+	for extra, cases := range map[string]int{"--wide": 20, "--pipelines": 14} {
 		if out, err := execute("bench", "--gpu", "--check", "--rows", "3001", "--wide", extra); err != nil || strings.Count(out, "agrees") != 2*cases {
+			t.Errorf("%v\n%s", err, out)
+		}
+	}
+}
+
+func TestBenchJudgesNoTargetThatItHasNotTimed(t *testing.T) {
+	if _, err := execute("bench", "--targets"); err == nil || !strings.Contains(err.Error(), "needs --gpu") {
+		t.Errorf("without --gpu: %v", err)
+	}
+	sample.GPU(t)
+	for extra, figures := range map[string]int{"--gpu": 20, "--pipelines": 15} {
+		if out, err := execute("bench", "--gpu", "--check", "--rows", "3001", "--targets", extra); err != nil || strings.Count(out, "  not judged: ") != figures {
 			t.Errorf("%v\n%s", err, out)
 		}
 	}

@@ -65,7 +65,7 @@ func TestBenchOnARealFile(t *testing.T) {
 func TestBenchOnTheEmulatorChecksAnswersAndTimesNothing(t *testing.T) {
 	sample.Emulator(t)
 	out, err := execute("bench", "--gpu", "--rows", "20001")
-	if err != nil || strings.Count(out, "agrees") != 20 || strings.Contains(out, "GB/s;") || !strings.Contains(out, "nothing was timed") {
+	if err != nil || strings.Count(out, "agrees") != 28 || strings.Contains(out, "GB/s;") || !strings.Contains(out, "nothing was timed") {
 		t.Fatalf("%v\n%s", err, out)
 	}
 }
