@@ -76,14 +76,16 @@ func buildBatch(schema *arrow.Schema, rows int, column func(i int) (*Array, erro
 }
 
 // Download waits for the batch and copies it to memory from the context's allocator.
-func (b *Batch) Download(ctx context.Context) (_ arrow.RecordBatch, err error) {
-	columns := make([]arrow.Array, len(b.columns))
+func (b *Batch) Download(ctx context.Context) (arrow.RecordBatch, error) {
+	arrays := make([]*device.Array, len(b.columns))
 	for i, column := range b.columns {
-		if columns[i], err = column.Download(ctx); err != nil {
-			return nil, err
-		}
-		defer columns[i].Release()
+		arrays[i] = column.inner()
 	}
+	columns, err := device.DownloadAll(ctx, arrays)
+	if err != nil {
+		return nil, named("download", err)
+	}
+	defer data.ReleaseAll(&columns)
 	return array.NewRecordBatch(b.schema, columns, int64(b.rows)), nil
 }
 

@@ -65,7 +65,8 @@ type Counters = device.Counters
 func (d *Device) Counters() Counters { return d.inner().Counters() }
 
 // SetCacheLimit bounds the released device memory that is kept for reuse, and
-// frees any excess. The default is a quarter of the device's memory.
+// frees any excess. The default is a quarter of the device's memory and, until the
+// first call of this, one larger block besides.
 func (d *Device) SetCacheLimit(bytes int64) { d.inner().SetCacheLimit(bytes) }
 
 // Rates are measured bytes per second: Copy within the device, counting bytes

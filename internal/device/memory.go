@@ -16,6 +16,7 @@ import (
 // it is released; the allocator orders any reuse after that work.
 type Buffer struct {
 	*block
+	asked     int // bytes, or zero for memory that is not the allocator's
 	refs      atomic.Int64
 	forgotten runtime.Cleanup
 }
@@ -44,6 +45,14 @@ func newBuffer(b *block) *Buffer {
 	buffer.refs.Store(1)
 	buffer.forgotten = runtime.AddCleanup(buffer, (*block).release, b)
 	return buffer
+}
+
+// length returns the bytes that the buffer was allocated for, or zero if that is not known.
+func (b *Buffer) length() int {
+	if b == nil {
+		return 0
+	}
+	return b.asked
 }
 
 func (b *Buffer) retain() *Buffer {
@@ -109,6 +118,11 @@ type allocator struct {
 	mu                   sync.Mutex
 	idle                 map[int][]*block // by size
 	limit, cached, inUse int64
+
+	// The last block that was too large for the cache is kept beside it, so that calls with
+	// such results do not each allocate, wait and free. A limit that the user set allows none.
+	oversized   *block
+	isUserLimit bool
 }
 
 func (a *allocator) init(d *Device) {
@@ -118,14 +132,18 @@ func (a *allocator) init(d *Device) {
 func (a *allocator) usage() (inUse, cached int64) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	return a.inUse, a.cached
+	if a.oversized != nil {
+		cached = int64(a.oversized.size)
+	}
+	return a.inUse, cached + a.cached
 }
 
 // SetCacheLimit bounds the released memory that is kept, and frees any excess.
 func (d *Device) SetCacheLimit(bytes int64) {
 	d.memory.mu.Lock()
-	d.memory.limit = max(bytes, 0)
+	d.memory.limit, d.memory.isUserLimit = max(bytes, 0), true
 	d.memory.mu.Unlock()
+	d.memory.freeOversized()
 	d.memory.shrinkTo(bytes)
 }
 
@@ -138,6 +156,7 @@ func (a *allocator) get(size int, s *Stream) (*Buffer, error) {
 	if b.address == 0 {
 		var err error
 		if b.address, err = a.device.context.Alloc(b.size); errors.Is(err, driver.ErrOutOfMemory) {
+			a.freeOversized()
 			a.shrinkTo(0)
 			b.address, err = a.device.context.Alloc(b.size)
 		}
@@ -155,7 +174,9 @@ func (a *allocator) get(size int, s *Stream) (*Buffer, error) {
 		}
 	}
 	b.users = append(b.users[:0], use{stream: s})
-	return newBuffer(b), nil
+	buffer := newBuffer(b)
+	buffer.asked = size
+	return buffer, nil
 }
 
 // take returns an idle block, or else one that has no memory yet.
@@ -167,11 +188,16 @@ func (a *allocator) take(size int) *block {
 	if size = (size + 15) &^ 15; int64(size) <= a.limit {
 		_, size = pool.ClassOf(size)
 	}
-	a.inUse += int64(size)
-	if b := a.pop(size); b != nil {
-		return b
+	b := a.pop(size)
+	// Sizes of results vary, but what is lent and not used cannot be taken back.
+	if kept := a.oversized; b == nil && kept != nil && size <= kept.size && kept.size-size <= size/8 {
+		b, a.oversized = kept, nil
 	}
-	return &block{device: a.device, size: size}
+	if b == nil {
+		b = &block{device: a.device, size: size}
+	}
+	a.inUse += int64(b.size)
+	return b
 }
 
 func (a *allocator) pop(size int) *block {
@@ -200,11 +226,23 @@ func (a *allocator) put(b *block) {
 	if keep {
 		a.cached += int64(b.size)
 		a.idle[b.size] = append(a.idle[b.size], b)
+	} else if !a.isUserLimit {
+		b, a.oversized = a.oversized, b
 	}
 	a.mu.Unlock()
 	if keep {
 		a.shrinkTo(limit)
-	} else {
+	} else if b != nil {
+		b.free()
+	}
+}
+
+func (a *allocator) freeOversized() {
+	a.mu.Lock()
+	b := a.oversized
+	a.oversized = nil
+	a.mu.Unlock()
+	if b != nil {
 		b.free()
 	}
 }

@@ -151,16 +151,22 @@ func (Download) Close()                          {}
 func (d Download) Push(m Morsel, emit Emit) (err error) {
 	const mostRows = 1 << 23 // which bounds the host memory of a resident source
 	for start := 0; start < m.Batch.Rows && err == nil; start += mostRows {
-		end := min(start+mostRows, m.Batch.Rows)
-		part, failure := program.Build(len(m.Batch.Columns), end-start, func(i int) (data.Column, error) {
-			col, err := program.Slice(m.Batch.Columns[i], start, end)
-			if err != nil {
-				return nil, err
-			}
-			defer col.Release()
-			return col.(*gpu.Array).Download(d.step.ctx)
-		})
+		part, failure := d.rows(m.Batch, start, min(start+mostRows, m.Batch.Rows))
 		err = handOn(emit, part, failure)
 	}
 	return err
+}
+
+func (d Download) rows(b program.Batch, start, end int) (program.Batch, error) {
+	part, err := b.Slice(start, end)
+	if err != nil {
+		return part, err
+	}
+	defer part.Release()
+	arrays := make([]*device.Array, len(part.Columns))
+	for i, col := range part.Columns {
+		arrays[i] = (*device.Array)(col.(*gpu.Array))
+	}
+	columns, err := device.DownloadAll(d.step.ctx, arrays)
+	return program.Batch{Columns: data.AllAs[data.Column](columns), Rows: part.Rows}, err
 }
