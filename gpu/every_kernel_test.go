@@ -139,9 +139,13 @@ func (tr tour) selections() {
 		tr.junk(boolType), text, must(volley.Cast(background, text, arrow.BinaryTypes.LargeBinary)).(arrow.Array),
 		tr.column(arrow.FixedSizeListOf(3, int64Type), nil, counting(3*tourRows, 0).Data()),
 	}
-	for _, width := range []int{1, 2, 3, 4, 8, 16, 24} {
+	for _, width := range []int{1, 2, 3, 4, 6, 8, 12, 16, 24, 32} {
 		columns = append(columns, tr.junk(&arrow.FixedSizeBinaryType{ByteWidth: width}))
 	}
+	tensors := columns[3] // a cast numbers their rows in 64 bits, as a filter does only past 2^32
+	tr.check("cast tensors", func(ctx context.Context) (any, error) {
+		return volley.Cast(ctx, tensors, arrow.FixedSizeListOf(3, int32Type))
+	})
 	mask, indices := tr.junk(boolType), []arrow.Array{tr.between(int32Type, 0, tourRows-1), tr.between(int64Type, 0, tourRows-1)}
 	for _, values := range columns {
 		tr.check(fmt.Sprint("filter ", values.DataType()), func(ctx context.Context) (any, error) { return volley.Filter(ctx, values, mask) })

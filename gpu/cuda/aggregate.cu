@@ -80,7 +80,12 @@ template <class T, class Accumulator>
 INLINE void aggregate(Partial* partials, const T* values, Bits valid, int64 rows, Accumulator start) {
   constexpr int N = packRows<T>;
   Accumulate<T, Accumulator> body{values, valid, start};
-  sweep<N, sizeof(T) < 4 ? 2 : 4>(rows, isAligned<N>(values), body);
+  // The rows before the first 16-byte boundary go alone, so that a slice's others go in packs.
+  const int64 head = lesser(rows, int64((0 - reinterpret_cast<uint64>(values)) % 16 / sizeof(T)));
+  if (threadInGrid() < head) body.template apply<1>(threadInGrid(), body.template load<1>(threadInGrid()), true);
+  body.values += head;
+  body.valid.offset += head;
+  sweep<N, sizeof(T) < 4 ? 2 : 4>(rows - head, true, body);
   reduceBlock<typename Accumulator::Join>(partials, body.accumulator.partial());
 }
 

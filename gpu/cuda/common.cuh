@@ -40,6 +40,8 @@ template <class T> INLINE bool negative(T v) {
   else return false;
 }
 
+template <class T> INLINE T lesser(T a, T b) { return a < b ? a : b; }
+
 // reinterpret returns the value that the first bytes of from hold.
 template <class T, class F> INLINE T reinterpret(F from) {
   static_assert(sizeof(T) <= sizeof(F), "reads past the value");
@@ -116,6 +118,15 @@ template <int N, class T> INLINE Pack<T, N> loadPack(const T* values, int64 row)
   return reinterpret<Pack<T, N>>(*reinterpret_cast<const typename Raw<N * sizeof(T)>::type*>(values + row));
 }
 
+// loadPackIf gives zeros, and touches no memory, unless the pack is wanted. It chooses
+// before it unpacks, so that the thread goes on without waiting for the load.
+template <int N, class T> INLINE Pack<T, N> loadPackIf(bool wanted, const T* values, int64 row) {
+  typedef typename Raw<N * sizeof(T)>::type R;
+  R raw{};
+  if (wanted) raw = *reinterpret_cast<const R*>(values + row);
+  return reinterpret<Pack<T, N>>(raw);
+}
+
 template <int N, class T> INLINE void storePack(T* values, int64 row, const Pack<T, N>& pack) {
   typedef typename Raw<N * sizeof(T)>::type R;
   *reinterpret_cast<R*>(values + row) = reinterpret<R>(pack);
@@ -144,9 +155,10 @@ template <class A, class B> struct Pair {
 // body.apply<N>(row, fetched, live) works on them.
 //
 // Whole tiles go in packs of N, with DEPTH loads in flight for each thread. The
-// rest, and everything if the buffers are not aligned for packs, go row by row.
-// There a thread past the end gets the last row with live false, so that whole
-// warps stay together.
+// rest, and everything if the buffers are not aligned for packs, go row by row,
+// with SINGLES in flight. There a thread past the end gets the last row's values, live
+// false, and an odd row, at which storeBits stores nothing. So whole blocks stay together,
+// which ptxas must see to make a vote one instruction.
 template <int N, int DEPTH, class Body> INLINE void sweep(int64 rows, bool aligned, Body& body) {
   constexpr int64 tileRows = int64(THREADS) * N * DEPTH;
   const int64 tiles = aligned ? rows / tileRows : 0;
@@ -159,9 +171,17 @@ template <int N, int DEPTH, class Body> INLINE void sweep(int64 rows, bool align
 #pragma unroll
     for (int d = 0; d < DEPTH; d++) body.template apply<N>(first + d * THREADS * N, fetched[d], true);
   }
+  constexpr int SINGLES = 4;
 #pragma unroll 1
-  for (int64 row = tiles * tileRows + threadInGrid(); (row & ~int64(31)) < rows; row += threadsInGrid()) {
-    body.template apply<1>(row, body.template load<1>(row < rows ? row : rows - 1), row < rows);
+  for (int64 first = tiles * tileRows + int64(blockIdx.x) * THREADS; first < rows; first += SINGLES * threadsInGrid()) {
+    decltype(body.template load<1>(0)) fetched[SINGLES];
+#pragma unroll
+    for (int d = 0; d < SINGLES; d++) fetched[d] = body.template load<1>(lesser(first + d * threadsInGrid() + threadIdx.x, rows - 1));
+#pragma unroll
+    for (int d = 0; d < SINGLES; d++) {
+      const int64 row = first + d * threadsInGrid() + threadIdx.x;
+      body.template apply<1>(row < rows ? row : row | 1, fetched[d], row < rows);
+    }
   }
 }
 

@@ -18,7 +18,7 @@ func castElements(c *exec.Context, col *exec.Column, to arrow.DataType, options 
 	}
 	child := col.Device.Parts().Children[0]
 	if valid != (device.Bits{}) { // the elements of a null row become null, so they raise no error
-		child = everyRow(c, col.Rows, valid).expanded(c, size).gather(c, child)
+		child = everyRow(c, col.Rows, valid).gatherRuns(c, child, size)
 	}
 	if err := c.Work.Err(); err != nil {
 		return nil, err
