@@ -1,14 +1,11 @@
 package device
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
-	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/bitutil"
-	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/volley/volley/internal/data"
 	"github.com/volley/volley/internal/view"
@@ -17,24 +14,22 @@ import (
 
 // Upload concatenates a host column's chunks in one device array.
 func (w *Work) Upload(col *data.Host) (*Array, error) {
+	l := newLoaderForOne()
+	defer l.Close()
+	return l.Upload(w, col)
+}
+
+// Upload is Work.Upload for the next load, whose chunks the loader has admitted.
+func (l *Loader) Upload(w *Work, col *data.Host) (*Array, error) {
 	if w.Fail(CheckType(col.Type)); w.err != nil {
 		return nil, w.err
 	}
 	var values, valid Ptr
 	var parts Parts
 	defer func() { parts.ReleaseArrays() }()
-	dictionary, encoded := data.StorageOf(col.Type).(*arrow.DictionaryType)
-	for i := 0; encoded && i < len(col.Chunks); i++ {
-		w.Fail(checkIndices(&col.Chunks[i], dictionary.IndexType))
-	}
-	switch {
-	case w.err != nil:
-		return nil, w.err
-	case encoded && col.Dictionary == nil && col.Rows > 0:
-		return w.uploadUnified(col)
+	switch dictionary, encoded := data.StorageOf(col.Type).(*arrow.DictionaryType); {
 	case encoded:
-		parts.Dictionary = w.uploadDictionary(dictionary.ValueType, col.Dictionary)
-		fallthrough
+		values, parts.Dictionary = l.uploadEncoded(w, col, dictionary)
 	case col.Layout == data.LayoutFixed:
 		chunkBytes := make([][]byte, len(col.Chunks))
 		for i := range col.Chunks {
@@ -44,7 +39,7 @@ func (w *Work) Upload(col *data.Host) (*Array, error) {
 	case col.Layout == data.LayoutBits:
 		values = w.Write(concatenateBits(col, func(ch *data.Chunk) data.Bitmap { return ch.Bits }))
 	case !IsText(col.Type):
-		parts.Children = w.uploadChildren(col)
+		parts.Children = l.uploadChildren(w, col)
 	case ValueWidth(col.Type) == 4:
 		values, parts.Text = uploadStrings[int32](w, col)
 	default:
@@ -64,25 +59,22 @@ func (w *Work) Upload(col *data.Host) (*Array, error) {
 	return a, err
 }
 
-// checkIndices holds a chunk's indices to its dictionary, so that no device array is malformed.
-func checkIndices(ch *data.Chunk, indexType arrow.DataType) error {
-	_, width := data.LayoutOf(indexType)
+// checkedIndices holds a chunk's indices to its dictionary, so that no device array is malformed.
+func checkedIndices(ch *data.Chunk, indexType arrow.DataType) ([]byte, error) {
+	width := ValueWidth(indexType)
 	indices, err := ch.Buffer(1, width, ch.Rows)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if data.IsNil(ch.Data.Dictionary()) {
-		return data.Malformed(ch.Data.DataType(), "it has no dictionary")
+		return nil, data.Malformed(ch.Data.DataType(), "it has no dictionary")
 	}
-	limit := uint64(ch.Data.Dictionary().Len())
-	if arrow.IsSignedInteger(indexType.ID()) {
-		limit = min(limit, 1<<(8*width-1))
-	}
+	limit := min(uint64(ch.Data.Dictionary().Len()), uint64(mostIndex(indexType))+1)
 	find := map[int]func([]byte, data.Bitmap, uint64) int{1: firstPast[uint8], 2: firstPast[uint16], 4: firstPast[uint32], 8: firstPast[uint64]}[width]
 	if row := find(indices, ch.Valid, limit); row >= 0 {
-		return data.Malformed(ch.Data.DataType(), "the index of row %d is out of range", ch.Start+row)
+		return nil, data.Malformed(ch.Data.DataType(), "the index of row %d is out of range", ch.Start+row)
 	}
-	return nil
+	return indices, nil
 }
 
 func firstPast[T kernels.Integer](indices []byte, valid data.Bitmap, limit uint64) int {
@@ -106,57 +98,12 @@ func (w *Work) uploadDictionary(dtype arrow.DataType, d arrow.ArrayData) *Array 
 	return a
 }
 
-// uploadUnified gives chunks that have different dictionaries a common one.
-func (w *Work) uploadUnified(col *data.Host) (*Array, error) {
-	var whole arrow.Array
-	var err error
-	w.Fail(data.Recovering(col.Type, func() {
-		chunks := make([]arrow.Array, len(col.Chunks))
-		for i, ch := range col.Chunks {
-			start := ch.Offset - ch.Data.Offset()
-			if chunks[i], err = data.SliceOf(ch.Data, start, start+ch.Rows); err != nil {
-				return
-			}
-			defer chunks[i].Release()
-		}
-		if data.StorageOf(col.Type).(*arrow.DictionaryType).Ordered && !extendOneAnother(col) {
-			err = errors.New("they differ, and would lose their order; a Take of every row gives one dictionary that keeps it")
-			return
-		}
-		whole, err = array.Concatenate(chunks, memory.DefaultAllocator)
-	}))
-	if err != nil {
-		w.Fail(fmt.Errorf("%w: joining the dictionaries of %s: %w", arrow.ErrInvalid, col.Type, err))
-	}
-	if w.err != nil {
-		return nil, w.err
-	}
-	defer whole.Release()
-	var host data.Host
-	w.Fail(host.Open(whole))
-	return w.Upload(&host)
-}
-
-// extendOneAnother reports that each chunk's dictionary is the start of the longest. Only
-// then is the order in which values first appear sure to be theirs.
-func extendOneAnother(col *data.Host) bool {
-	longest := array.MakeFromData(slices.MaxFunc(col.Chunks, func(a, b data.Chunk) int {
-		return a.Data.Dictionary().Len() - b.Data.Dictionary().Len()
-	}).Data.Dictionary())
-	defer longest.Release()
-	return !slices.ContainsFunc(col.Chunks, func(ch data.Chunk) bool {
-		own := array.MakeFromData(ch.Data.Dictionary())
-		defer own.Release()
-		return !array.SliceEqual(own, 0, int64(own.Len()), longest, 0, int64(own.Len()))
-	})
-}
-
-func (w *Work) uploadChildren(col *data.Host) (children []*Array) {
+func (l *Loader) uploadChildren(w *Work, col *data.Host) (children []*Array) {
 	for i, field := range data.ChildrenOf(col.Type) {
 		var child data.Host
 		child.SetType(field.Type)
 		w.Fail(child.AddChildren(col, i, ChildRows(col.Type)))
-		if a, err := w.Upload(&child); err == nil {
+		if a, err := l.child(i).Upload(w, &child); err == nil {
 			children = append(children, a)
 		}
 	}

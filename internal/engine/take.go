@@ -134,7 +134,7 @@ func (t *Take) Finish(emit Emit) error {
 		if err := t.downloadIndices(); err != nil {
 			return err
 		}
-		return t.emitTaken(t.Indices, func(b program.Batch) error { return s.upload([]program.Batch{b}, b.Rows, emit) })
+		return t.emitTaken(t.Indices, func(b program.Batch) error { return s.upload([]program.Batch{b}, b.Rows, nil, emit) })
 	case !t.inPassing:
 		return t.emitTaken(t.Indices, emit)
 	case t.done < len(t.order):

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"slices"
 	"sync"
 	"time"
 
@@ -29,6 +28,7 @@ type Upload struct {
 	mu                sync.Mutex
 	emit              Emit
 	waiting           []program.Batch
+	loaders           []*device.Loader // one for each column
 	rows              int
 	bytes, sent, most float64
 	overdue           *time.Timer // sends what is waiting
@@ -60,6 +60,9 @@ func (l *Upload) Close() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.empty()
+	for _, loader := range l.loaders {
+		loader.Close()
+	}
 }
 
 func (l *Upload) empty() {
@@ -77,17 +80,19 @@ func (l *Upload) Push(m Morsel, emit Emit) error {
 		return l.err
 	}
 	b := m.Batch
-	perRow, isNewDictionary := 0.25, false
+	perRow := 0.25
 	for i, col := range data.AllAs[arrow.Array](b.Columns) {
-		perRow += device.BytesPerRow(col.Data())
-		isNewDictionary = isNewDictionary || len(l.waiting) > 0 && !sameDictionaries(col.Data(), l.waiting[0].Columns[i].(arrow.Array).Data())
-	}
-	if isNewDictionary {
-		if err := l.send(); err != nil {
-			return err
+		if perRow += device.BytesPerRow(col.Data()); i == len(l.loaders) {
+			l.loaders = append(l.loaders, device.NewLoader(int(l.most)))
 		}
 	}
 	for start := 0; start < b.Rows; {
+		if !l.admit(b) {
+			if err := l.send(); err != nil {
+				return err
+			}
+			l.admit(b) // as the first of its load
+		}
 		end := start + min(b.Rows-start, int((l.most-l.bytes)/perRow)+1)
 		part, err := b.Slice(start, end)
 		if err != nil {
@@ -106,8 +111,14 @@ func (l *Upload) Push(m Morsel, emit Emit) error {
 	return nil
 }
 
-func sameDictionaries(a, b arrow.ArrayData) bool {
-	return a.Dictionary() == b.Dictionary() && slices.EqualFunc(a.Children(), b.Children(), sameDictionaries)
+// admit reports whether a batch's dictionaries can be joined to those of the rows that wait.
+func (l *Upload) admit(b program.Batch) bool {
+	for i, col := range b.Columns {
+		if !l.loaders[i].Admit(col.(arrow.Array).Data()) {
+			return false
+		}
+	}
+	return true
 }
 
 func (l *Upload) send() error {
@@ -116,11 +127,12 @@ func (l *Upload) send() error {
 	}
 	defer l.empty()
 	l.sent += l.bytes
-	return l.step.upload(l.waiting, l.rows, func(load program.Batch) error { l.empty(); return l.emit(load) })
+	return l.step.upload(l.waiting, l.rows, l.loaders, func(load program.Batch) error { l.empty(); return l.emit(load) })
 }
 
-// upload emits some batches, of so many rows together, as one on the GPU.
-func (r *Run) upload(parts []program.Batch, rows int, emit Emit) error {
+// upload emits some batches, of so many rows together, as one on the GPU. A load that is not
+// one of a series has no loaders.
+func (r *Run) upload(parts []program.Batch, rows int, loaders []*device.Loader, emit Emit) error {
 	load, err := program.Build(len(parts[0].Columns), rows, func(i int) (data.Column, error) {
 		var col data.Host
 		col.SetType(parts[0].Columns[i].DataType())
@@ -129,7 +141,12 @@ func (r *Run) upload(parts []program.Batch, rows int, emit Emit) error {
 				return nil, err
 			}
 		}
-		a, err := device.Do(r.ctx, r.source.device, func(w *device.Work) (*device.Array, error) { return w.Upload(&col) })
+		a, err := device.Do(r.ctx, r.source.device, func(w *device.Work) (*device.Array, error) {
+			if loaders == nil {
+				return w.Upload(&col)
+			}
+			return loaders[i].Upload(w, &col)
+		})
 		return (*gpu.Array)(a), err
 	})
 	return handOn(emit, load, err)
