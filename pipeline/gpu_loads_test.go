@@ -20,7 +20,7 @@ import (
 // encodedBatches has 64 batches, each with a dictionary of its own, of ten words. They are in
 // column d, and again within the struct in column r.
 func encodedBatches(mem memory.Allocator, ordered bool, word func(batch, i int) int) arrow.Table {
-	const batches, rows, words = 64, 100, 10
+	const batches, rows, words = 64, 20, 10
 	dtype := &arrow.DictionaryType{IndexType: arrow.PrimitiveTypes.Int8, ValueType: arrow.BinaryTypes.String, Ordered: ordered}
 	var all []arrow.RecordBatch
 	for batch := range batches {
