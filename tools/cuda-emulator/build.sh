@@ -30,3 +30,15 @@ build_emulator() (
 	fi
 	echo "$built"
 )
+
+# build_emulator_tests puts the program `tests` in the current folder, with the files that it needs there.
+build_emulator_tests() {
+	local built cuda headers
+	built=$(build_emulator)
+	cuda=$(cuda_tools)
+	headers=$(emulator_headers)
+	ln -s "$cuda/bin/ptxas" ptxas
+	"$cuda/bin/nvcc" -I"$headers" -arch=compute_75 -Werror all-warnings -ptx "$emulator_sources/tests/planted.cu" -o planted.ptx
+	printf '%s\n' "$emulator_sources"/tests/*.cpp | xargs -d '\n' -P "$(nproc)" -n 1 g++ -c -std=c++20 -Wall -Werror -isystem "$headers"
+	g++ ./*.o "$built/libcuda.so.1" -o tests
+}

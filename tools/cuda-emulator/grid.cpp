@@ -30,8 +30,8 @@ class Scheduler {
   }
 
   void run() {
+    Block blocks[residentBlocks];
     // These outlast the launch, because allocating them would cost more than a small one does.
-    static Block blocks[residentBlocks];
     static std::vector<Row> registers;
     const size_t warps = launch.threads / warpSize;
     registers.resize(std::max(registers.size(), residentBlocks * warps * kernel.registerCount));

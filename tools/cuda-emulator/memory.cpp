@@ -49,7 +49,8 @@ class Access {
     const Region allocation = allocationOf(address);
     if (allocation.size == 0) {
       for (const Region& near : warp.grid->touched) {
-        if (std::abs(int64_t(address - near.start)) < int64_t(near.size + (1 << 20))) fail(lane, "out-of-bounds global", within(near, address, "an allocation"));
+        constexpr size_t reach = 1 << 20;
+        if (address - near.start + reach < near.size + 2 * reach) fail(lane, "out-of-bounds global", within(near, address, "an allocation"));
       }
       fail(lane, "out-of-bounds global", "at " + hex(address) + ", which is in no allocation of this device");
     }
@@ -63,7 +64,9 @@ class Access {
     for (const Region& allocation : warp.grid->touched) {
       if (allocation.holds(address, 1)) return allocation;
     }
-    return warp.grid->touched.emplace_back(warp.grid->findRegion(address));
+    const Region found = warp.grid->findRegion(address);
+    if (found.size > 0) warp.grid->touched.push_back(found);
+    return found;
   }
 
   static std::string within(const Region& region, uint64_t address, const std::string& name) {

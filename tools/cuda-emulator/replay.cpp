@@ -5,6 +5,7 @@
 // block gets newly allocated memory, of which the sanitizer remembers nothing.
 #include <sanitizer/tsan_interface.h>
 
+#include <bit>
 #include <memory>
 #include <set>
 
@@ -12,8 +13,8 @@
 
 // The entry points that instrumented code calls.
 extern "C" {
-void __tsan_read_range(void*, size_t);
-void __tsan_write_range(void*, size_t);
+void __tsan_read1(void*), __tsan_read2(void*), __tsan_read4(void*), __tsan_read8(void*), __tsan_read16(void*);
+void __tsan_write1(void*), __tsan_write2(void*), __tsan_write4(void*), __tsan_write8(void*), __tsan_write16(void*);
 uint8_t __tsan_atomic8_load(const volatile void*, int order);
 uint16_t __tsan_atomic16_load(const volatile void*, int order);
 uint32_t __tsan_atomic32_load(const volatile void*, int order);
@@ -31,12 +32,18 @@ void __tsan_ignore_thread_end();
 namespace {
 
 // The sanitizer asks __tsan_symbolize_external about a code address with this bit. Here the
-// rest is a number for the kernel, which keeps reports of different kernels apart, and a PTX line.
+// rest is the number of a launch, and a line of its PTX.
 constexpr uintptr_t externalAddress = uintptr_t(1) << 60;
 constexpr unsigned kernelShift = 24;
-std::vector<std::string> kernelNames;
+std::vector<std::string> kernelNames;  // of each launch
 
-// touchAtomically changes nothing.
+// touch and touchAtomically report an access, and change nothing.
+void touch(char* bytes, size_t size, bool writes) {
+  constexpr void (*readers[])(void*) = {__tsan_read1, __tsan_read2, __tsan_read4, __tsan_read8, __tsan_read16};
+  constexpr void (*writers[])(void*) = {__tsan_write1, __tsan_write2, __tsan_write4, __tsan_write8, __tsan_write16};
+  (writes ? writers : readers)[std::countr_zero(size)](bytes);
+}
+
 void touchAtomically(char* bytes, size_t size, bool writes) {
   constexpr int order = __ATOMIC_RELAXED;
   switch (size) {
@@ -73,8 +80,7 @@ class RaceDetector : public Observer {
     as(thread, [&] {
       __tsan_func_entry(reinterpret_cast<void*>(externalAddress | (kernelNames.size() - 1) << kernelShift | in.line));
       if (in.atomic) touchAtomically(bytes, size, writes);
-      else if (writes) __tsan_write_range(bytes, size);
-      else __tsan_read_range(bytes, size);
+      else touch(bytes, size, writes);
       if (in.atomic && writes && thread.fenced) __tsan_release(bytes);
       __tsan_func_exit();
     });
@@ -145,8 +151,7 @@ Region regionOf(RecordedLaunch& recorded, uint64_t address) {
 extern "C" [[gnu::visibility("default")]] bool __tsan_symbolize_external(uintptr_t address, char* function, size_t functionSize, char* file,
                                                                           size_t fileSize, int* line, int* column) {
   address &= ~externalAddress;
-  kernelNames[address >> kernelShift].copy(function, functionSize - 1);
-  function[std::min(kernelNames[address >> kernelShift].size(), functionSize - 1)] = 0;
+  std::snprintf(function, functionSize, "%s", kernelNames[address >> kernelShift].c_str());
   std::snprintf(file, fileSize, "PTX");
   *line = address % (1 << kernelShift), *column = 0;
   return true;
