@@ -23,11 +23,13 @@ template <class T> uint64_t remainder(T a, T b) {
   return std::is_signed_v<T> && b == T(-1) ? 0 : uint64_t(a % b);
 }
 
-// The third source is the carry or borrow that comes in, and the second result the one that goes out.
+// The third source is the carry that comes in, and the second result the one that goes out.
+// A subtraction adds the complement, so it carries unless it borrows. The ISA's text has the flag
+// the other way round, but nvcc's 128-bit division reads it with addc and relies on this.
 template <class T, bool subtracts> void addWithCarry(Warp& warp, const Instruction& in, Lanes active) {
   for (unsigned lane : each{active}) {
-    const unsigned __int128 a = T(warp.source(in, 0)[lane]), b = T(warp.source(in, 1)[lane]), carry = warp.source(in, 2)[lane] & 1;
-    const unsigned __int128 total = subtracts ? a - b - carry : a + b + carry;
+    const unsigned __int128 a = T(warp.source(in, 0)[lane]), b = T(warp.source(in, 1)[lane]);
+    const unsigned __int128 total = a + T(subtracts ? ~b : b) + (warp.source(in, 2)[lane] & 1);
     warp.result(in, 0)[lane] = total;
     warp.result(in, 1)[lane] = total >> widthOf<T>;
   }
@@ -44,7 +46,7 @@ void emitSum(Statement& s, Type type, Operand a, Operand b) {
   if (type.bits < 32) s.fail("a carry needs 32 or 64 bits");
   const Execute execute = type.bits == 32 ? (subtracts ? addWithCarry<uint32_t, true> : addWithCarry<uint32_t, false>)
                                           : (subtracts ? addWithCarry<uint64_t, true> : addWithCarry<uint64_t, false>);
-  s.emit(execute, {result, carriesOut ? s.builder.carry : s.builder.temporary()}, {a, b, carriesIn ? s.builder.carry : s.constant(0)});
+  s.emit(execute, {result, carriesOut ? s.builder.carry : s.builder.temporary()}, {a, b, carriesIn ? s.builder.carry : s.constant(subtracts)});
 }
 
 void multiply(Statement& s) {

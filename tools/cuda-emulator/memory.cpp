@@ -1,5 +1,6 @@
 // Loads, stores, atomics and fences. Every access is checked for its bounds and alignment.
 #include <cinttypes>
+#include <cmath>
 #include <cstring>
 
 #include "lanewise.h"
@@ -142,6 +143,10 @@ template <class T, class Change> Execute atomic(Change) {
   };
 }
 
+// An atomic sum of float32 may treat subnormal numbers as zeros.
+float flushed(float value) { return std::fpclassify(value) == FP_SUBNORMAL ? std::copysign(0.0f, value) : canonical(value); }
+double flushed(double value) { return value; }
+
 // Memory here is sequentially consistent, so a fence matters only to the observer.
 void fence(Warp& warp, const Instruction&, Lanes active) {
   if (warp.grid->observer) warp.grid->observer->fence(warp, active);
@@ -225,7 +230,7 @@ void decodeAtomic(Statement& s, bool returns) {
 #define ATOMIC(types, change) \
   type = s.type(types), execute = forWord(type, []<class T>(T) { return atomic<T>([](T old, T a, [[maybe_unused]] T b) -> T { return change; }); })
   if (s.peekType().kind == 'f' && s.has("add")) {
-    type = s.type("f64"), execute = atomic<double>([](double old, double a, double) { return old + a; });
+    type = s.type("f32 f64"), execute = forFloat(type, []<class T>(T) { return atomic<T>([](T old, T a, T) { return flushed(flushed(old) + flushed(a)); }); });
   } else if (s.has("add")) ATOMIC("u32 s32 u64", uint64_t(old) + uint64_t(a));
   else if (s.has("min")) ATOMIC("u32 s32 u64 s64", std::min(old, a));
   else if (s.has("max")) ATOMIC("u32 s32 u64 s64", std::max(old, a));

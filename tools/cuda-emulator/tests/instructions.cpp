@@ -1,4 +1,4 @@
-// Instructions at their edges, with the results that NVIDIA's PTX ISA gives them.
+// Instructions at their edges, with the results that NVIDIA's PTX ISA gives them, or else its compiler.
 #include <regex>
 
 #include "harness.h"
@@ -96,6 +96,7 @@ const Case cases[] = {
     {"sub.cc.u32 %r1, 0, 1; subc.u32 %r, 5, 0;", 4},
     {"sub.cc.u32 %r1, 1, 1; subc.u32 %r, 5, 0;", 5},
     {"sub.cc.u64 %d1, 0, 1; subc.cc.u64 %d1, -1, -1; subc.u64 %d, 0, 0;", ~0ull},
+    {"sub.cc.u32 %r1, 1, 1; addc.u32 %r, 0, 0;", 1},
     {"mad.lo.cc.u64 %d1, -1, -1, -1; madc.hi.u64 %d, -1, -1, 0;", ~0ull},
     {"mad.hi.cc.u32 %r1, -1, -1, 2; madc.lo.u32 %r, 2, 3, 4;", 11},
 
@@ -117,6 +118,11 @@ const Case cases[] = {
 
     // Floats.
     {"add.rn.f32 %r, 0f4B800000, 1.0;", 0x4B800000},
+    {"add.rp.f32 %r, 0f4B800000, 1.0;", 0x4B800001},
+    {"add.rz.f64 %d, 1.0, 0dB000000000000000;", 0x3FEFFFFFFFFFFFFF},
+    {"div.rm.f32 %r1, 1.0, 3.0; div.rn.f32 %r2, 1.0, 3.0; sub.u32 %r, %r2, %r1;", 1},
+    {"mul.ftz.f32 %r, 0f00800000, 0.5;", 0},
+    {"rcp.approx.f32 %r, 4.0;", 0x3E800000},
     {"mul.rn.f32 %r, 0f00800000, 0.5;", 0x00400000},
     {"sub.rn.f32 %r, 0f7F800000, 0f7F800000;", 0x7FFFFFFF},
     {"fma.rn.f64 %d, 0d3FF0000000000001, 0d3FEFFFFFFFFFFFFE, -1.0;", 0xB970000000000000},
@@ -171,6 +177,7 @@ const Case cases[] = {
     {"st.shared.u64 [%own], 5; atom.shared.cas.b64 %d1, [%own], 4, 8; atom.shared.cas.b64 %d1, [%own], %d1, 9; ld.shared.u64 %d, [%own];", 9},
     {"st.shared.u32 [%own], 6; red.shared.and.b32 [%own], 3; red.shared.or.b32 [%own], 10; atom.shared.exch.b32 %r, [%own], 0;", 10},
     {"st.shared.u32 [%own], 5; red.shared.inc.u32 [%own], 5; red.shared.dec.u32 [%own], 8; ld.shared.u32 %r, [%own];", 8},
+    {"st.global.f32 [%out], 0f00000001; red.global.add.f32 [%out], 0f00800000; ld.global.u32 %r, [%out];", 0x00800000},
     {"st.global.f64 [%out], 1.0; red.global.add.f64 [%out], 0.5; membar.gl; ld.relaxed.gpu.global.u64 %d, [%out];", 0x3FF8000000000000},
 
     // Scopes, and what nothing has written.

@@ -50,7 +50,10 @@ void testSchedules() {
 
 }  // namespace
 
-void testPlantedBugs() { testFaults(), testSchedules(); }
+void testPlantedBugs() {
+  testFaults(), testSchedules();
+  expect(answer("wide_arithmetic", false, 1) == blocks * threads, "wide_arithmetic is wrong");
+}
 
 void runPlantedRace(const std::string& kernel, bool planted) {
   const uint32_t count = answer(kernel, planted, 1);

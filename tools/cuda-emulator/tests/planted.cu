@@ -47,6 +47,16 @@ KERNEL(lost_update) {
 
 KERNEL(first_to_arrive) { atomicCAS(words, 0, threadInGrid() + 1); }
 
+// This has no bug. nvcc expands it into long sequences of carries, estimates and directed roundings.
+KERNEL(wide_arithmetic) {
+  const unsigned thread = threadInGrid();
+  const unsigned long long mixed = (thread + 1) * 0x9E3779B97F4A7C15;
+  const __int128 bits = __int128(mixed >> 1) << 64 | mixed * mixed;
+  const __int128 divisor = bits >> (thread % 120 + 1) | 1, quotient = (mixed >> 2) % (1ull << thread % 120 / 2), remainder = divisor / 3;
+  const __int128 dividend = -(quotient * divisor + remainder);
+  if (dividend / divisor == -quotient && dividend % divisor == -remainder && round(thread + 0.5) == thread + 1) atomicAdd(words, 1);
+}
+
 // The bugs from here on are data races.
 
 KERNEL(race_in_a_block) {
