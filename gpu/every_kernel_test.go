@@ -64,7 +64,8 @@ func TestEveryKernel(t *testing.T) {
 			}
 		}
 	}
-	if t.Logf("the PTX has %d kernels", entries); entries != len(launched) {
+	const generated = 4 // rows, totals, groups and results
+	if t.Logf("the PTX has %d kernels", entries); entries+generated != len(launched) {
 		t.Errorf("but %d were launched", len(launched))
 	}
 }

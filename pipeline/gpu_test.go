@@ -71,9 +71,8 @@ func TestResidentDataStaysOnTheDevice(t *testing.T) {
 	c := moved(d, func() {
 		gives(t, ctx, from.Select(parse("y: x*2")).Aggregate(list("min(y), count()")...), "min(y): 23; count(): 6553")
 	})
-	if used := fmt.Sprint(trace.Kernels()); c.BytesUploaded > control || c.BytesDownloaded > 32 || c.Launches != 5 ||
-		used != "[fused_program@cuda group_join@cuda group_finish@cuda]" {
-		t.Errorf("moved %+v with %s; want one pass over the rows, and a join and a finish for each aggregate", c, used)
+	if used := fmt.Sprint(trace.Kernels()); c.BytesUploaded != 0 || c.BytesDownloaded > 32 || c.Launches != 2 || c.Waits != 1 || used != "[totals@cuda results@cuda]" {
+		t.Errorf("moved %+v with %s; want one pass over the rows, one kernel for the results, and one wait", c, used)
 	}
 
 	for want, p := range map[string]*pipeline.Pipeline{

@@ -49,30 +49,9 @@ struct Divide {
   }
 };
 
-template <class Operator, class T> struct Arithmetic {
-  T* dst;
-  Operand<T> left, right;
-  Faults faults;
-
-  template <int N> INLINE Pair<Pack<T, N>, Pack<T, N>> load(int64 row) const {
-    return {left.template load<N>(row), right.template load<N>(row)};
-  }
-  template <int N> INLINE void apply(int64 row, const Pair<Pack<T, N>, Pack<T, N>>& in, bool live) const {
-    if (!live) return;
-    Pack<T, N> out;
-    uint32 bad = 0;
-#pragma unroll
-    for (int i = 0; i < N; i++) bad |= uint32(!Operator::apply(in.left.at[i], in.right.at[i], out.at[i])) << i;
-    storePack(dst, row, out);
-    faults.report(row, bad, N);
+struct Abs {
+  template <class T> static INLINE bool apply(T v, T& result) {
+    if constexpr (Kind<T>::isFloat) return result = fabs(v), true;
+    else return result = negative(v) ? T(0 - uint64(v)) : v, !negative(result);
   }
 };
-
-// Narrow types take one pack at a time, which keeps their unrolled code small.
-#define ARITHMETIC(name, Operator, T)                                                                                     \
-  KERNEL name##_##T(T* dst, const T* left, uint64 leftScalar, const T* right, uint64 rightScalar, BITS(valid), int64 rows, \
-                    uint64* fault) {                                                                                      \
-    constexpr int N = packRows<T>;                                                                                        \
-    Arithmetic<Operator, T> body{dst, {left, leftScalar}, {right, rightScalar}, {AS_BITS(valid), fault, nullptr}};        \
-    sweep<N, sizeof(T) < 4 ? 1 : 2>(rows, isAligned<N>(left) && isAligned<N>(right), body);                               \
-  }

@@ -19,28 +19,6 @@ KERNEL count_bits(Partial* partials, BITS(a), BITS(b), int64 rows) {
   reduceBlock<AddIntegers>(partials, {count, 0});
 }
 
-template <class T> struct Expand {
-  T* dst;
-  Bits bits;
-  T one;
-
-  template <int N> INLINE uint32 load(int64 row) const { return bits.at(row, N); }
-  template <int N> INLINE void apply(int64 row, uint32 set, bool live) const {
-    Pack<T, N> out;
-#pragma unroll
-    for (int i = 0; i < N; i++) out.at[i] = set >> i & 1 ? one : T(0);
-    if (live) storePack(dst, row, out);
-  }
-};
-
-// expand_bits stores one for each set bit, and zero for each other.
-#define EXPAND(width)                                                                 \
-  KERNEL expand_bits_##width(uint##width* dst, BITS(bits), int64 rows, uint64 one) {  \
-    Expand<uint##width> body{dst, AS_BITS(bits), uint##width(one)};                   \
-    sweep<packRows<uint##width>, 2>(rows, true, body);                                \
-  }
-EXPAND(8) EXPAND(16) EXPAND(32) EXPAND(64)
-
 template <class Join> INLINE void joinPartials(Partial* total, const Partial* partials, int64 count) {
   Partial mine{};
 #pragma unroll 4

@@ -132,20 +132,6 @@ template <int N, class T> INLINE void storePack(T* values, int64 row, const Pack
   *reinterpret_cast<R*>(values + row) = reinterpret<R>(pack);
 }
 
-// An Operand is a column or, with no values, the scalar in the first bytes of a cell.
-template <class T> struct Operand {
-  const T* values;
-  uint64 cell;
-
-  template <int N> INLINE Pack<T, N> load(int64 row) const {
-    if (values) return loadPack<N>(values, row);
-    Pack<T, N> pack;
-#pragma unroll
-    for (int i = 0; i < N; i++) pack.at[i] = reinterpret<T>(cell);
-    return pack;
-  }
-};
-
 template <class A, class B> struct Pair {
   A left;
   B right;
@@ -198,18 +184,14 @@ template <int N> INLINE void storeBits(uint32* dst, int64 row, uint32 bits, bool
   if ((row & 31) == 0) dst[row >> 5] = bits;
 }
 
-// Faults collects the rows that have no result. Those under a null do not count.
-// The least goes to *first; or, if there is a bitmap to nullify, each is cleared there.
+// Faults keeps the first row that has no result. Those under a null do not count.
 struct Faults {
   Bits valid;
   uint64* first;
-  uint32* nullify;
 
-  // bad has a bit for each of count rows, which lie within one word of nullify.
+  // bad has a bit for each of count rows.
   INLINE void report(int64 row, uint32 bad, int count) const {
-    if (bad == 0 || (bad &= valid.at(row, count)) == 0) return;
-    if (nullify) atomicAnd(&nullify[row >> 5], ~(bad << (row & 31)));
-    else atomicMin(first, uint64(row + __ffs(int(bad)) - 1));
+    if (bad != 0 && (bad &= valid.at(row, count)) != 0) atomicMin(first, uint64(row + __ffs(int(bad)) - 1));
   }
 };
 

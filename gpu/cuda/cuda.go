@@ -1,5 +1,6 @@
 // Package cuda holds the sources of Volley's CUDA kernels, and the PTX that
-// tools/ptx compiles from them. Each .cu file is one family, loaded as one module.
+// tools/ptx compiles from them. Each .cu file is one family, loaded as one module;
+// but operators.cu holds the parts of the kernels that Volley generates.
 package cuda
 
 import (
@@ -9,6 +10,11 @@ import (
 
 //go:embed ptx/*.ptx
 var modules embed.FS
+
+// Operators is the compiled form of operators.cu, which operator.cuh describes.
+//
+//go:embed operators.ptx
+var Operators string
 
 // PTX returns the compiled form of a family.
 func PTX(family string) (string, error) {

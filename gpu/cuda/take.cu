@@ -24,7 +24,7 @@ template <class I> struct Indices {
 };
 
 #define INDICES(I) const I *indices, BITS(valid), int64 rows, uint64 reach, uint64 *fault
-#define AS_INDICES(I) Indices<I>{indices, reach, {AS_BITS(valid), fault, nullptr}}
+#define AS_INDICES(I) Indices<I>{indices, reach, {AS_BITS(valid), fault}}
 
 template <class T, class I> struct TakeValues {
   T* dst;

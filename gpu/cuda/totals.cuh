@@ -1,54 +1,136 @@
-// The running aggregate of one group, as kernels.Total describes it.
+// The running aggregates of a group. Its record has a cell for each, whose words start as zeros.
+// A tally says what a cell holds: its State, how two join, and how threads add to one at once.
 #pragma once
-#include "common.cuh"
+#include "wide.cuh"
 
-struct Total {
-  uint64 low, high, count;
+// The shared memory of a generated kernel, which declares its size.
+extern __shared__ uint64 scratch[];
+
+// A Cell's words are step apart.
+struct Cell {
+  uint64* first;
+  uint32 step;
+
+  INLINE uint64* word(int i) const { return first + i * step; }
+
+  template <class State> INLINE State read() const {
+    State state;
+    EACH_WORD(int(sizeof state / 8)) state.at[i] = *word(i);
+    return state;
+  }
 };
 
-// The values of dispatch.tally.
-enum Tally { ROWS, INTEGERS, FLOATS, EXTREMES };
+// Sum is exact. Carries reach each word in some order, and the order does not matter.
+template <int W> struct Sum {
+  typedef Wide<W> State;
 
-// The values of kernels.Kind.
-enum KindCode { INT8, INT16, INT32, INT64, UINT8, UINT16, UINT32, UINT64, FLOAT32, FLOAT64 };
+  static INLINE State join(State a, State b) { return a + b; }
 
-constexpr uint64 SIGN = uint64(1) << 63;
-
-INLINE float64 asFloat(uint64 v) { return reinterpret<float64>(v); }
-INLINE uint64 asWord(float64 v) { return reinterpret<uint64>(v); }
-
-// orderKey and fromOrderKey are those of package kernels. kind is a 64-bit one.
-INLINE uint64 belowSign(uint64 v, int kind) { return kind == FLOAT64 ? uint64(int64(v) >> 63) >> 1 : 0; }
-INLINE uint64 orderKey(uint64 v, int kind, bool greatest) {
-  return v ^ (greatest ? 0 : ~uint64(0)) ^ (kind == UINT64 ? 0 : SIGN) ^ belowSign(v, kind);
-}
-INLINE uint64 fromOrderKey(uint64 key, int kind, bool greatest) {
-  const uint64 v = key ^ (greatest ? 0 : ~uint64(0)) ^ (kind == UINT64 ? 0 : SIGN);
-  return v ^ belowSign(v, kind);
-}
-
-// joinAtomically adds a total to one that other threads may be adding to.
-INLINE void joinAtomically(Total* to, Total from, int tally) {
-  atomicAdd(&to->count, from.count);
-  if (tally == INTEGERS) {
-    const uint64 before = atomicAdd(&to->low, from.low), high = from.high + (before + from.low < before);
-    if (high != 0) atomicAdd(&to->high, high);
-  } else if (tally == FLOATS) {
-    // The value that the addition met tells exactly what it rounded away.
-    const float64 b = asFloat(from.low), a = atomicAdd(reinterpret_cast<float64*>(&to->low), b), sum = a + b, fromB = sum - a;
-    const float64 lost = (a - (sum - fromB)) + (b - fromB) + asFloat(from.high);
-    if (lost != 0) atomicAdd(reinterpret_cast<float64*>(&to->high), lost);
-  } else if (tally == EXTREMES && from.high != 0) {
-    if (from.low > peek(&to->low)) atomicMax(&to->low, from.low);
-    if (peek(&to->high) == 0) atomicOr(&to->high, from.high);
+  // Limb is the widest integer that the cell's memory adds in one instruction.
+  template <class Limb> static INLINE void addTo(Cell cell, State v) {
+    constexpr int PARTS = 8 / sizeof(Limb);
+    bool carry = false;
+    EACH_WORD(W * PARTS) {
+      const Limb addend = Limb(v.at[i / PARTS] >> 32 * (i % PARTS)) + carry;
+      if (addend != 0) carry = Limb(atomicAdd(reinterpret_cast<Limb*>(cell.word(i / PARTS)) + i % PARTS, addend) + addend) < addend;
+    }
   }
+};
+
+// FloatSum holds a float64, and what its additions have rounded away.
+struct FloatSum {
+  typedef Wide<2> State;
+
+  static INLINE float64 part(State v, int i) { return reinterpret<float64>(v.at[i]); }
+
+  static INLINE float64 lostBy(float64 a, float64 b) {
+    const float64 sum = a + b, fromB = sum - a;
+    return (a - (sum - fromB)) + (b - fromB);
+  }
+
+  static INLINE State join(State a, State b) {
+    return {reinterpret<uint64>(part(a, 0) + part(b, 0)), reinterpret<uint64>(lostBy(part(a, 0), part(b, 0)) + (part(a, 1) + part(b, 1)))};
+  }
+
+  template <class> static INLINE void addTo(Cell cell, State v) {
+    const float64 lost = lostBy(atomicAdd(reinterpret_cast<float64*>(cell.word(0)), part(v, 0)), part(v, 0)) + part(v, 1);
+    if (lost != 0) atomicAdd(reinterpret_cast<float64*>(cell.word(1)), lost);
+  }
+
+  // Once the sum is infinite, what it has lost is NaN.
+  static INLINE float64 total(State v) { return part(v, 0) + (part(v, 1) - part(v, 1) == 0 ? part(v, 1) : 0); }
+};
+
+// Greatest holds an unsigned number. If that has several words, one more follows as their lock.
+template <int W> struct Greatest {
+  typedef Wide<W> State;
+
+  static INLINE State join(State a, State b) { return isBelow(a, b) ? b : a; }
+
+  template <class> static INLINE void addTo(Cell cell, State v) {
+    if constexpr (W == 1) {
+      if (v.at[0] > peek(cell.word(0))) atomicMax(cell.word(0), v.at[0]);
+    } else {
+      uint32* const lock = reinterpret_cast<uint32*>(cell.word(W));
+#pragma unroll 1
+      for (bool done = false; !done;) {  // the lane that has the lock gives it up before any waits again
+        if ((done = atomicCAS(lock, 0, 1) == 0)) {
+          __threadfence();
+          State held;
+          EACH_WORD(W) held.at[i] = peek(cell.word(i));
+          if (isBelow(held, v)) EACH_WORD(W) *static_cast<volatile uint64*>(cell.word(i)) = v.at[i];
+          __threadfence();
+          atomicExch(lock, 0);
+        }
+      }
+    }
+  }
+};
+
+template <int W> INLINE Wide<W> fromLane(Wide<W> v, int lane) {
+  EACH_WORD(W) v.at[i] = __shfl_sync(ALL, v.at[i], lane);
+  return v;
 }
 
-// storeNarrowed stores a 64-bit value as a kind that holds it.
-INLINE void storeNarrowed(void* dst, int64 row, uint64 v, int kind) {
-  if (kind == FLOAT32) static_cast<float32*>(dst)[row] = float32(asFloat(v));
-  else if (kind == FLOAT64 || kind % 4 == INT64) static_cast<uint64*>(dst)[row] = v;
-  else if (kind % 4 == INT32) static_cast<uint32*>(dst)[row] = uint32(v);
-  else if (kind % 4 == INT16) static_cast<uint16*>(dst)[row] = uint16(v);
-  else static_cast<uint8*>(dst)[row] = uint8(v);
+// joinPeers gives the first of some lanes the join of them all. The whole warp calls it, each lane with its own peers.
+template <class Tally> INLINE typename Tally::State joinPeers(uint32 peers, typename Tally::State mine) {
+  const uint32 self = 1u << threadIdx.x % 32;
+  uint32 rank = __popc(peers & (self - 1)), later = peers & ~(self | (self - 1));
+#pragma unroll 1
+  for (; __any_sync(ALL, later); rank /= 2) {  // each takes in its next, and those of odd rank drop out
+    const typename Tally::State next = fromLane(mine, __ffs(int(later)) - 1);
+    if (later) mine = Tally::join(mine, next);
+    later &= __ballot_sync(ALL, rank % 2 == 0);
+  }
+  return mine;
+}
+
+// joinBlock gives thread 0 the join of the block's states, in a fixed order.
+template <class Tally> INLINE typename Tally::State joinBlock(typename Tally::State mine) {
+  auto* const ofWarp = reinterpret_cast<typename Tally::State*>(scratch);
+  mine = joinPeers<Tally>(ALL, mine);
+  __syncthreads();  // the last call's reader is done
+  if (threadIdx.x % 32 == 0) ofWarp[threadIdx.x / 32] = mine;
+  __syncthreads();
+#pragma unroll 1
+  for (int warp = 1; threadIdx.x == 0 && warp < THREADS / 32; warp++) mine = Tally::join(mine, ofWarp[warp]);
+  return mine;
+}
+
+// An aggregate with no keys has a record for each block, so that a sum of floats has a fixed order.
+// cell is in the first, and stride is a record's words.
+
+template <class Tally> INLINE void addBlock(uint64 cell, uint32 stride, typename Tally::State mine) {
+  mine = joinBlock<Tally>(mine);
+  if (threadIdx.x == 0) Tally::template addTo<uint64>({inGlobal<uint64>(cell) + blockIdx.x * stride, 1}, mine);
+}
+
+// joinRecords runs in one block.
+template <class Tally> INLINE typename Tally::State joinRecords(uint64 cell, uint32 stride, uint32 records) {
+  typename Tally::State mine{};
+#pragma unroll 1
+  for (uint32 i = threadIdx.x; i < records; i += THREADS) {
+    mine = Tally::join(mine, Cell{inGlobal<uint64>(cell) + i * stride, 1}.read<typename Tally::State>());
+  }
+  return joinBlock<Tally>(mine);
 }

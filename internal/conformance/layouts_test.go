@@ -250,7 +250,7 @@ func TestNothingLargeIsAllocatedInVain(t *testing.T) {
 func TestOtherWorkOnADeviceSaysToDownload(t *testing.T) {
 	s := &suite{T: t, device: sample.GPU(t)}
 	s.use(memory.DefaultAllocator)
-	for _, host := range []arrow.Array{s.json(text, `["1"]`), s.json(decimal(20, 2), `["1"]`), s.json(dictionaryOf(int32Type), `[1]`)} {
+	for _, host := range []arrow.Array{s.json(text, `["1"]`), s.json(dictionaryOf(int32Type), `[1]`)} {
 		resident, err := gpu.Upload(s.ctx, host)
 		s.ok(err)
 		hold(s, resident)

@@ -3,153 +3,85 @@ package cuda
 import (
 	"github.com/apache/arrow-go/v18/arrow"
 
-	"github.com/volley/volley/internal/exec"
 	"github.com/volley/volley/internal/function"
 	"github.com/volley/volley/internal/program"
-	"github.com/volley/volley/internal/types"
-	"github.com/volley/volley/kernels"
+	"github.com/volley/volley/internal/ptx"
 )
 
-// compute leaves a Call's result in its register.
-func (a *assembler) compute(n *program.Node) {
-	eachGuard(n, func(condition *program.Node, _ bool) { a.operand(condition) })
+// A fusion generates the kernel of a pass. Each node is computed where it is first needed, on the rows that are live there.
+type fusion struct {
+	*generator
+	pass   *pass
+	values map[*program.Node]value
+	places map[*program.Node]ptx.Reg // of each dictionary column's row in its lookups
+}
+
+// fuse starts a kernel.
+func (p *pass) fuse(name string) *fusion {
+	f := &fusion{newGenerator(p.Context, name, p.inputs.Rows), p, map[*program.Node]value{}, map[*program.Node]ptx.Reg{}}
+	f.sets = p.worker.sets
+	return f
+}
+
+func (f *fusion) applyFilters() {
+	for _, n := range f.pass.worker.program.Filters {
+		v := f.value(n)
+		f.Keep(f.And(v.regs[0], v.valid))
+	}
+}
+
+func (f *fusion) value(n *program.Node) value {
+	v, known := f.values[n]
+	switch {
+	case known:
+	case f.pass.worker.isLookedUp(n):
+		v = f.lookUp(n, nil)
+	case n.Op == program.Input:
+		v = f.load(n.Type, residentOf(f.pass.input(n)))
+	case n.Op == program.Constant:
+		v = f.constant(n)
+	default:
+		v = f.compute(n)
+	}
+	f.values[n] = v
+	return v
+}
+
+func (f *fusion) constant(n *program.Node) value {
+	col, err := f.c.Reopen(n.Detail.(arrow.Array).Data(), nil)
+	if f.c.Work.Fail(err); err != nil {
+		return f.literal(n.Type, nil)
+	}
+	rows, err := f.c.RowBytes(0, col, 0, 1)
+	if f.c.Work.Fail(err); err != nil {
+		return f.literal(n.Type, nil)
+	}
+	return f.literal(n.Type, rows[0])
+}
+
+func (f *fusion) compute(n *program.Node) value {
 	var b function.Bound
-	if err := n.Bind(a.c, &b, nil); err != nil {
-		a.c.Work.Fail(err)
-		a.logic(noOperand, 0, 0)
-		return
+	if err := n.Bind(f.c, &b, nil); err != nil {
+		f.c.Work.Fail(err)
+		return f.literal(n.Type, nil)
 	}
-	operators[n.Function.GPU].emit(a, n, &b)
+	args := make([]value, len(n.Args))
+	for i, arg := range n.Args {
+		if !arg.IsScalar() {
+			args[i] = f.value(arg)
+		}
+	}
+	return f.call(&b, args, f.needed(n.Guard))
 }
 
-// eachGuard visits the conditions that spare a node some rows, and the value with which each does.
-func eachGuard(n *program.Node, visit func(condition *program.Node, value bool)) {
-	for g := n.Guard; g != nil; g = g.Outer() {
-		visit(g.Args[0], g.Detail == function.True)
+// needed returns whether a row is within a guard, which may be nil.
+func (f *fusion) needed(guard *program.Node) ptx.Reg {
+	if guard == nil {
+		return ptx.True
 	}
-}
-
-func (a *assembler) not(n *program.Node, _ *function.Bound) {
-	a.load(n.Args[0])
-	a.logic(noOperand, ^inputA, inputC)
-}
-
-func (a *assembler) isNull(n *program.Node, _ *function.Bound) {
-	a.logic(a.operand(n.Args[0]), ^inputD, allTrue)
-}
-
-func (tables connective) emit(a *assembler, n *program.Node, b *function.Bound) {
-	left, right := sidesOf(n, b)
-	if left.Col == nil {
-		left, right = right, left
+	if _, known := f.values[guard]; !known {
+		own := f.isOutside(f.value(guard.Args[0]), guard.Detail.(function.Truth))
+		f.values[guard] = valueOf(f.And(own, f.needed(guard.Outer())))
 	}
-	in := a.operandOf(right, right.Kind)
-	a.load(left.node)
-	values, valid := tables(inputA, inputB, inputC, inputD)
-	a.logic(in, values, valid)
-}
-
-// A side is an operand and its node.
-type side struct {
-	*exec.Operand
-	node *program.Node
-}
-
-func sidesOf(n *program.Node, b *function.Bound) (left, right side) {
-	return side{&b.Args[0], n.Args[0]}, side{&b.Args[1], n.Args[1]}
-}
-
-func (a *assembler) operandOf(s side, kind kernels.Kind) instruction {
-	if s.Col == nil {
-		return constantOperand(s.Operand, kind)
-	}
-	return a.operand(s.node)
-}
-
-func (a *assembler) comparison(n *program.Node, b *function.Bound) {
-	op := b.State.(types.Comparison)
-	left, right := sidesOf(n, b)
-	if left.Col == nil {
-		left, right = right, left
-	}
-	if right.Col == nil {
-		right.Info = left.Info // as its Bits are
-	} else if comesSecond(left.Info, right.Info) {
-		op, left, right = op.Mirrored(), right, left
-	}
-	in := a.operandOf(right, right.Kind)
-	if a.load(left.node); left.Family == types.Boolean {
-		a.logic(in, comparisonTable(op, inputB), inputC&inputD)
-		return
-	}
-	if in.kind, in.extra, in.option = types.Widest(left.Kind), uint8(types.Widest(right.Kind)), uint8(op); left.Tick != right.Tick {
-		in.scale = uint64(left.Tick / right.Tick)
-	}
-	a.emit(opCompare, in)
-}
-
-func (a *assembler) arithmetic(n *program.Node, b *function.Bound) {
-	left, right := sidesOf(n, b)
-	kind := left.Conversion.To.Kind
-	in := a.operandOf(right, kind)
-	if right.Converts() && changesBits(&right.Conversion) {
-		a.operandOf(left, kind) // now, since nothing may come between a postponed conversion and its arithmetic
-		a.load(right.node)
-		a.convert(nil, &right.Conversion, convertPostponed)
-		in = a.save(false)
-	}
-	if left.Col == nil {
-		a.emit(opLoad, a.operandOf(left, kind))
-	} else {
-		a.load(left.node)
-		a.convert(nil, &left.Conversion, convertPostponed)
-	}
-	in.kind, in.option = kind, uint8(b.State.(types.Operator))
-	a.checked(n, opArithmetic, in, !kind.IsFloat())
-	if types.InfoOf(b.Result).Family == types.TimeOfDay {
-		toTime := exec.ToTimeOfDay(left.Conversion.To)
-		a.convert(n, &toTime, 0)
-	}
-}
-
-// changesBits reports whether there is anything to do to a value that is held in 64 bits.
-func changesBits(v *exec.Conversion) bool {
-	return v.CanFail() || v.From.Kind.IsFloat() != v.To.Kind.IsFloat() || !v.To.Kind.Holds(v.From.Kind)
-}
-
-func (a *assembler) convert(n *program.Node, v *exec.Conversion, options uint8) {
-	if !changesBits(v) {
-		return
-	}
-	in, op := noOperand, opConvert
-	in.kind, in.extra = v.To.Kind, uint8(types.Widest(v.From.Kind))
-	in.option = options | uint8(types.BitOf(v.AllowRounding)*convertRounding|types.BitOf(v.NullOnError)*convertNullifying)
-	if s := v.Scale; v.Rescales() {
-		op, in.a, in.b, in.c, in.d = opRescale, uint64(s.Divide), uint64(s.Multiply), uint64(s.Min/s.Multiply), uint64(s.Max/s.Multiply)
-	}
-	a.checked(n, op, in, v.CanFail() && !v.NullOnError)
-}
-
-// checked emits an instruction that changes the number, under the guards of n if that is not nil.
-func (a *assembler) checked(n *program.Node, op opcode, in instruction, canFail bool) {
-	if a.canFail, a.number = a.canFail || canFail, nil; n != nil {
-		eachGuard(n, func(condition *program.Node, value bool) {
-			a.emit(opSpare, a.operand(condition)).option = uint8(types.BitOf(value))
-		})
-	}
-	a.emit(op, in)
-}
-
-func (a *assembler) cast(n *program.Node, b *function.Bound) {
-	from := types.InfoOf(n.Args[0].Type)
-	if a.loadNumber(n.Args[0]); from.Family == types.Boolean {
-		from = types.InfoOf(arrow.PrimitiveTypes.Uint8)
-	}
-	if isTruth(n) {
-		kind := types.Widest(from.Kind)
-		a.emit(opCompare, instruction{source: fromConstant, c: ^uint64(0), kind: kind, extra: uint8(kind), option: uint8(types.NotEqual)})
-		return
-	}
-	plan := exec.ConversionTo(from, n.Type, b.Args[0].Conversion.CastOptions)
-	a.convert(n, &plan, 0)
+	return f.values[guard].regs[0]
 }

@@ -1,356 +1,187 @@
 package cuda
 
 import (
-	"cmp"
-	"fmt"
+	"math"
 	"math/bits"
 	"math/rand/v2"
+	"slices"
 
-	"github.com/apache/arrow-go/v18/arrow"
-
-	"github.com/volley/volley/gpu"
-	"github.com/volley/volley/internal/data"
 	"github.com/volley/volley/internal/device"
 	"github.com/volley/volley/internal/exec"
-	"github.com/volley/volley/internal/function"
 	"github.com/volley/volley/internal/group"
-	"github.com/volley/volley/internal/ops/aggregate"
 	"github.com/volley/volley/internal/program"
+	"github.com/volley/volley/internal/ptx"
 	"github.com/volley/volley/internal/types"
-	"github.com/volley/volley/internal/view"
-	"github.com/volley/volley/kernels"
 )
 
-// deviceGroups is the state of a Worker that aggregates, all of it on the device
-// but the values of dictionaries. gpu/cuda/group.cu describes how rows find their groups.
-type deviceGroups struct {
-	groups, slots int
-	keys          kept   // a Total for each key of each group
-	totals        []kept // of each accumulator; nil until a row comes
-	tallies       []tally
-	dictionaries  []deviceDictionary
-}
+// A table is the groups of an aggregate with keys. It stays on the device between batches; gpu/cuda/groups.cuh describes it.
+//
+// Rows go in pieces, each as long as the table should have room for if new groups keep coming at the rate of the last.
+// So few groups take two launches, and many a launch or two for each doubling, with no row read twice.
+type table struct {
+	*layout
+	records       kept
+	slots, groups int
+	seed          uint64           // so that no input is slow in every run
+	encoders      []*group.Encoder // for each key that isEncoded
 
-// A tally is how an accumulator keeps its Totals, as in gpu/cuda/totals.cuh.
-type tally struct {
-	way      uint8
-	kind     kernels.Kind
-	greatest bool
-	counts   bool // it sums whether its operand is valid
+	rate      float64 // new groups for each row
+	firstsEnd int64   // no group's first row is this late
 }
 
 const (
-	tallyRows uint8 = iota
-	tallyIntegers
-	tallyFloats
-	tallyMinOrMax
+	leastPiece = 4096
+	// fewGroups may be new in a piece without being taken for a trend.
+	fewGroups = 64
+	mostSlots = 2 * program.MaxGroups
 )
 
-// tallyOf returns false for an accumulator that a GPU lacks.
-func tallyOf(c *exec.Context, n *program.Node) (t tally, ok bool) {
-	var b function.Bound
-	if n.Bind(c, &b, nil) != nil || Check(&b) != nil || len(b.Args) > 1 {
-		return t, false
+func newTable(l *layout, keys []*program.Node, lookedUp lookedUp) *table {
+	t := &table{layout: l, seed: rand.Uint64(), encoders: make([]*group.Encoder, len(keys)), rate: 1}
+	for i, n := range keys {
+		if lookedUp.isEncoded(n) {
+			t.encoders[i] = group.NewEncoder(n.Type)
+		}
 	}
-	switch greatest, isMinOrMax := b.State.(bool); {
-	case b.Accumulation == &aggregate.Counting && len(b.Args) == 0:
-		return tally{way: tallyRows}, true
-	case b.Accumulation == &aggregate.Counting:
-		return tally{way: tallyIntegers, kind: kernels.Uint64, counts: true}, true
-	case b.Accumulation == &aggregate.Summing:
-		return tally{way: tallyIntegers + uint8(types.BitOf(b.Args[0].IsFloat())), kind: b.Args[0].WideKind()}, true
-	default:
-		return tally{way: tallyMinOrMax, kind: b.Args[0].WideKind(), greatest: greatest}, isMinOrMax
-	}
+	return t
 }
 
-// kept is device memory that outlasts a call.
-type kept struct{ array *device.Array }
-
-func (k *kept) at() (at device.Ptr) {
-	if k.array != nil {
-		at = k.array.Values()
-	}
-	return at
-}
-
-func (k *kept) replace(c *exec.Context, at device.Ptr) {
-	if a, err := c.Work.NewArray(arrow.PrimitiveTypes.Uint8, 0, at, device.Ptr{}, device.Parts{}); err == nil {
-		k.hold(a)
-	}
-}
-
-// hold takes over a reference, or nil.
-func (k *kept) hold(a *device.Array) {
-	if k.array != nil {
-		k.array.Release()
-	}
-	k.array = a
-}
-
-// A deviceDictionary turns the indices of a key into codes that are the same for
-// equal values, in whichever dictionary. The CPU finds those, once for each dictionary.
-type deviceDictionary struct {
-	encoder      *group.Encoder // nil for a key that is not a dictionary
-	known, codes kept
-}
-
-var totalBytes = types.SizeOf[kernels.Total]()
-
-func (g *deviceGroups) init(p *program.Program) {
-	g.totals, g.dictionaries, g.groups = make([]kept, len(p.Accumulators)), make([]deviceDictionary, len(p.Keys)), types.BitOf(len(p.Keys) == 0)
-	c := exec.New(exec.Planning)
-	defer c.End()
-	for _, n := range p.Accumulators {
-		t, _ := tallyOf(c, n)
-		g.tallies = append(g.tallies, t)
-	}
-	for i, n := range p.Keys {
-		if types.IsPlainDictionary(n.Type) {
-			g.dictionaries[i].encoder = group.NewEncoder(n.Type)
+// add takes the rows of a pass that a bitmap has.
+func (t *table) add(p *pass, rows device.Bits) {
+	for start := 0; start < p.inputs.Rows && p.Work.Err() == nil; {
+		piece, own := p.slice(start, start+t.makeRoom(p.Context, p.inputs.Rows-start)), rows
+		if own != (device.Bits{}) {
+			own.Offset += start
+		}
+		start += piece.inputs.Rows
+		if postponed := t.addPiece(piece, own); postponed != (device.Bits{}) {
+			t.rate = 1
+			t.resize(p.Context, 2*int64(t.slots))
+			t.add(piece, postponed)
 		}
 	}
 }
 
-// Close frees the worker's memory.
-func (g *deviceGroups) Close() {
-	g.keys.hold(nil)
-	for i := range g.totals {
-		g.totals[i].hold(nil)
-	}
-	for i := range g.dictionaries {
-		g.dictionaries[i].known.hold(nil)
-		g.dictionaries[i].codes.hold(nil)
-	}
-}
-
-// Bytes returns the memory that the worker's groups take.
-func (g *deviceGroups) Bytes() int64 {
-	return int64(g.groups) * int64(totalBytes*(len(g.totals)+len(g.dictionaries))+8)
-}
-
-// Accumulate is fused.Worker.Accumulate.
-func (w *Worker) Accumulate(m program.Morsel) error {
-	_, err := w.do(m, func(p *pass) (program.Batch, error) {
-		known, groups := w.groups, noOperand
-		var a *assembler
-		if len(w.program.Keys) == 0 {
-			a = p.assemble(w.program.Filters)
-		} else {
-			keys, mask := p.columns(w.program.Keys)
-			groups, a = w.findGroups(p, keys, device.Bits{Ptr: mask}), p.assemble(nil)
-			a.logic(columnOperand(p.Context, types.Info{Family: types.Boolean}, resident{bits: device.Bits{Ptr: mask}}), inputB, allTrue).thenFilter = true
+// makeRoom returns how many of some rows to take next. It keeps the table at most half full.
+func (t *table) makeRoom(c *exec.Context, rows int) int {
+	expected := t.rate * float64(rows)
+	if needed := int(min(expected, max(leastPiece, float64(t.groups/4)))); t.slots == 0 || t.slots/2-t.groups < needed {
+		growth := int64(2)
+		if t.rate > 0.5 && expected > 3*float64(t.groups) {
+			growth = 4
 		}
-		if w.groups > 0 && len(w.totals) > 0 {
-			w.addRows(p, a, groups, known)
-		}
-		return program.Batch{}, p.Work.Err()
-	})
-	return err
+		t.resize(c, max(growth*int64(t.slots), 2*int64(t.groups+max(needed, leastPiece))))
+	}
+	if room := float64(t.slots/2 - t.groups); expected > max(room, 0) {
+		return min(max(int(room/t.rate)&^(leastPiece-1), leastPiece), rows)
+	}
+	return rows
 }
 
-// addRows accumulates into fresh copies of the totals, and then joins those and the old totals.
-func (w *Worker) addRows(p *pass, a *assembler, groups instruction, known int) {
-	const mostCopies, cachedTotals = 1 << 12, 1 << 17
-	copies := 1 << bits.Len(uint(min(mostCopies, cachedTotals/w.groups, p.inputs.Rows/32)/2))
-	fresh, size := make([]device.Ptr, len(w.totals)), p.Work.Size(w.groups*copies, totalBytes)
-	for i, n := range w.program.Accumulators {
-		t, in := w.tallies[i], groups
-		if fresh[i] = p.Work.Filled(size, 0); t.counts {
-			a.logic(a.operand(n.Args[0]), inputD, allTrue)
-			a.expand()
-		} else if t.way != tallyRows {
-			a.loadNumber(n.Args[0])
-		}
-		in.kind, in.option, in.extra = t.kind, t.way, uint8(types.BitOf(t.greatest))
-		in.b, in.d, in.scale = p.Work.Address(fresh[i]), uint64(copies), uint64(w.groups)
-		a.emit(opAccumulate, in)
+func (t *table) resize(c *exec.Context, wanted int64) {
+	slots := int(min(wanted, mostSlots, math.MaxInt))
+	if slots == t.slots {
+		return
 	}
-	p.run(a)
-	for i, t := range w.tallies {
-		join := func(from device.Ptr, count int) {
-			p.Work.Launch("group", "group_join", device.ForEach(count), fresh[i], from, count, w.groups, int(t.way))
-		}
-		if join(fresh[i].Plus(w.groups*totalBytes), w.groups*(copies-1)); w.totals[i].array != nil {
-			join(w.totals[i].at(), known)
-		}
-		w.totals[i].replace(p.Context, fresh[i])
-	}
+	larger := c.Work.Filled(c.Work.Size(slots, 8*t.stride), 0)
+	c.Work.Launch("group", "group_move", device.ForEach(t.slots), larger, slots, t.records.at(), t.slots, t.stride, t.keyWords, t.seed)
+	t.records.replace(c, larger)
+	t.slots = slots
 }
 
-// findGroups adds the new groups of the rows that mask keeps, and returns the operand that is each row's group.
-func (w *Worker) findGroups(p *pass, keys []*device.Array, mask device.Bits) instruction {
-	work, rows, columns := p.Work, p.inputs.Rows, make([]instruction, len(keys))
-	for i := 0; i < len(keys) && work.Err() == nil; i++ {
-		if d := &w.dictionaries[i]; d.encoder != nil {
-			columns[i] = columnOperand(p.Context, types.InfoOf(arrow.PrimitiveTypes.Uint32), d.codesOf(p.Context, keys[i]))
-		} else {
-			columns[i] = columnOperand(p.Context, types.InfoOf(keys[i].DataType()), residentOf(keys[i]))
-		}
-	}
-	described, places := work.Write(view.Bytes(columns)), deviceValues(p.Context, rows, 4)
-	const leastSlots, growth = 1 << 16, 32
-	enough := int64(2) << bits.Len64(uint64(w.groups+rows-1))
-	var table device.Ptr
-	var groups int
-	for slots := max(leastSlots, int64(w.slots)); work.Err() == nil; slots *= growth {
-		w.slots = int(min(slots, enough))
-		used := work.Filled(8, 0)
-		table = work.Filled(work.Size(w.slots, 4), 0xFF)
-		work.Launch("group", "group_find", device.ForEach(w.groups+rows), places, table, w.slots, used, rand.Uint64(),
-			described, len(keys), w.keys.at(), w.groups, mask, rows)
-		if groups = int(readWord(p.Context, used)); groups > program.MaxGroups {
-			work.Fail(program.ErrTooManyGroups)
-		} else if groups <= w.slots/2 {
-			break
-		}
-	}
-	if added := groups - w.groups; added > 0 && work.Err() == nil {
-		marks := device.Bits{Ptr: work.Filled(4*device.Words(rows), 0)}
-		work.Launch("group", "group_mark", device.ForEach(w.slots), marks.Ptr, table, w.slots, w.groups)
-		tiles, offsets := countTiles(p.Context, marks, rows)
-		firsts, grown := deviceValues(p.Context, added, 8), deviceValues(p.Context, groups, len(keys)*totalBytes)
-		work.Launch("filter", "filter_rows", tiles, firsts, marks, offsets, rows)
-		work.Copy(grown, w.keys.at(), w.groups*len(keys)*totalBytes)
-		work.Launch("group", "group_adopt", device.ForEach(added), table, places, firsts, added, described, len(keys), grown, w.groups)
-		w.keys.replace(p.Context, grown)
-		w.groups = groups
-	}
-	return instruction{source: fromGroups, a: work.Address(places), c: work.Address(table)}
+// sharedWords leaves room for several blocks in each multiprocessor.
+const sharedWords = 40 << 10 / 8
+
+// A blockTable is how a block lays out its shared memory, as gpu/cuda/groups.cuh describes.
+type blockTable struct {
+	room, slots, copies int
+	cellsStart          int
 }
 
-func (d *deviceDictionary) codesOf(c *exec.Context, key *device.Array) (codes resident) {
-	dictionary, indices := key.Parts().Dictionary, c.NewColumn()
-	if dictionary != d.known.array {
-		c.Work.Fail(d.learn(c, dictionary))
+// blockTableFor gives each group as many copies of its cells as leave room for the known groups.
+func (t *table) blockTableFor(cellWords int) blockTable {
+	const slotsPerGroup, spareSlots = 3, 32
+	b := blockTable{copies: 64}
+	for b.copies > 1 && (b.room < t.groups+2 || t.groups == 0) {
+		b.copies /= 2
+		b.room = (sharedWords - 1 - spareSlots*(t.keyWords+1)) / (1 + slotsPerGroup*(t.keyWords+1) + b.copies*cellWords)
 	}
-	if c.Work.Fail(c.OpenResident(indices, key)); c.Work.Err() != nil {
-		return codes
-	}
-	indices.Info = types.InfoOf(key.DataType().(*arrow.DictionaryType).IndexType)
-	in := deviceIndicesOf(c, indices, dictionary.Len())
-	codes.values, codes.valid.Ptr = in.takeValues(c, d.codes.at(), 4), in.takeBits(c, dictionary.Validity())
-	checkRows(c, in.errors, func(row int) error { return data.Malformed(key.DataType(), "an index is out of range") })
-	return codes
+	b.slots = slotsPerGroup*b.room + spareSlots
+	b.cellsStart = 1 + b.room + b.slots*(t.keyWords+1)
+	return b
 }
 
-func (d *deviceDictionary) learn(c *exec.Context, dictionary *device.Array) error {
-	values, err := c.Work.Download(dictionary, exec.Temporaries)
-	if err != nil {
-		return err
+// addPiece returns the rows that found no room, if any did. That is rare: new groups must come far faster than they have.
+func (t *table) addPiece(p *pass, rows device.Bits) (postponed device.Bits) {
+	progress, marks, f := p.Work.Filled(16, 0), p.Work.Filled(4*device.Words(p.inputs.Rows), 0), p.fuse("groups")
+	f.Keep(f.loadBit(rows))
+	f.applyFilters()
+	f.OneRowAtATime()
+	key, additions := f.packKeys(t.keyWords, t.encoders), f.additions(t.layout)
+	additions = append(additions, addition{cell: t.first, short: []ptx.Reg{f.Offset(f.Argument(^uint64(p.first)), ptx.Row, -1)}, counts: ptx.True})
+	failures := f.check()
+
+	cellWords := 0
+	for _, a := range additions {
+		cellWords += a.stored
 	}
-	c.Own(values)
-	codes, err := c.Reopen(values.Data(), nil)
-	if err == nil {
-		codes, err = d.encoder.EncodeAll(c, codes)
+	own := t.blockTableFor(cellWords)
+	room, copies, step, progressAt := f.SmallArgument(own.room), f.SmallArgument(own.copies), f.SmallArgument(own.room*own.copies), f.address(progress)
+	f.Share(sharedWords)
+	f.Apply("start_groups", f.Small(sharedWords))
+	place := f.Apply(inWords("find_group", key), slices.Concat(key, []ptx.Reg{
+		f.Live(), ptx.Row, f.Argument(t.seed), f.address(t.records.at()), f.SmallArgument(t.slots), f.Small(t.stride), progressAt, f.address(marks),
+		room, f.SmallArgument(own.slots), copies,
+	})...)
+	cells := make([][]ptx.Reg, len(additions))
+	for i, a := range additions {
+		cells[i] = []ptx.Reg{f.SmallArgument(own.cellsStart), step, f.Small(a.offset)}
+		own.cellsStart += a.stored * own.room * own.copies
+		f.Apply("add_to_group_"+a.tally, slices.Concat(place, cells[i], f.lengthen(a, f.choose(a.counts, a.short, nil)))...)
 	}
-	if err != nil {
-		return err
+	f.After()
+	inBlock := f.Apply("end_groups", progressAt, room)[0]
+	for i, a := range additions {
+		f.Apply("flush_groups_"+a.tally, append([]ptx.Reg{inBlock, copies}, cells[i]...)...)
 	}
-	dictionary.Retain()
-	d.known.hold(dictionary)
-	d.codes.replace(c, onDevice(c, codes).values)
-	return nil
+	f.run()
+
+	told := readSizes(p.Context, []rowCheck{{failures, p.replay}}, progress, progress.Plus(8))
+	added, isFull := told[0], told[1] != 0
+	if added > program.MaxGroups-t.groups {
+		p.Work.Fail(program.ErrTooManyGroups)
+	} else if t.groups += added; added > 0 {
+		t.firstsEnd = max(t.firstsEnd, p.first+int64(p.inputs.Rows))
+	}
+	if t.rate = float64(added) / float64(p.inputs.Rows); added <= fewGroups && t.rate < 0.5 {
+		t.rate = 0
+	}
+	return []device.Bits{{}, {Ptr: marks}}[types.BitOf(isFull)]
 }
 
-// A finish is how group_finish makes a value of a Total.
-type finish int
-
-const (
-	finishAsItIs finish = iota
-	finishCount
-	finishSumOfIntegers
-	finishWideSum
-	finishSumOfFloats
-	finishMeanOfIntegers
-	finishMeanOfFloats
-	finishLeast
-	finishGreatest
-)
-
-func finishOf(r program.Result, t tally) finish {
-	switch {
-	case r.Form == aggregate.FormRows && !t.counts:
-		return finishCount
-	case r.Form == aggregate.FormMean:
-		return finishMeanOfIntegers + finish(types.BitOf(t.way == tallyFloats))
-	case t.way == tallyMinOrMax:
-		return finishLeast + finish(types.BitOf(t.greatest))
-	case t.way == tallyFloats:
-		return finishSumOfFloats
-	case types.InfoOf(r.Type).Family == types.Decimal:
-		return finishWideSum
+// inOrder returns the slot of each group, in order of their first rows.
+func (t *table) inOrder(c *exec.Context) device.Ptr {
+	firsts, slots := deviceValues(c, t.groups, 8), deviceValues(c, t.groups, 4)
+	if t.groups > 0 {
+		c.Work.Launch("group", "group_list", device.ForEach(t.slots), firsts, slots, c.Work.Filled(8, 0), t.records.at(), t.slots, t.stride, t.keyWords)
 	}
-	return finishSumOfIntegers
+	if t.groups < 2 {
+		return slots
+	}
+	return sortedValues(c, firsts, slots, t.groups, bits.Len64(uint64(t.firstsEnd-1)))
 }
 
-// Finish is fused.Worker.Finish.
-func (w *Worker) Finish() (program.Batch, error) {
-	return w.do(program.Morsel{}, func(p *pass) (program.Batch, error) {
-		var arrays []*device.Array
-		for i, n := range w.program.Keys {
-			column := finishing{totals: w.keys.at().Plus(i * totalBytes), stride: len(w.program.Keys), dtype: n.Type, nullable: true}
-			if encoder := w.dictionaries[i].encoder; encoder != nil {
-				column.dtype = arrow.PrimitiveTypes.Uint32
-				arrays = append(arrays, decodeKeys(p.Context, encoder, finishGroups(p.Context, column, w.groups)))
-			} else {
-				arrays = append(arrays, finishGroups(p.Context, column, w.groups))
-			}
-		}
-		for _, r := range w.program.Results {
-			totals := &w.totals[r.Accumulator]
-			if totals.array == nil {
-				totals.replace(p.Context, p.Work.Filled(totalBytes, 0))
-			}
-			how := finishOf(r, w.tallies[r.Accumulator])
-			arrays = append(arrays, finishGroups(p.Context, finishing{totals.at(), 1, how, r.Type, !r.NeverNull, r.Name}, w.groups))
-		}
-		return batchOf(p.Context, arrays, w.groups)
-	})
-}
-
-// A finishing describes one column of the result.
-type finishing struct {
-	totals   device.Ptr
-	stride   int
-	how      finish
-	dtype    arrow.DataType
-	nullable bool
-	name     string
-}
-
-func finishGroups(c *exec.Context, f finishing, groups int) *device.Array {
-	info, valid, failures := types.InfoOf(f.dtype), device.Ptr{}, errorSlotIf(c, f.how == finishSumOfIntegers)
-	if info.Family == types.Boolean {
-		info.Kind = kernels.Uint8
+// sortedValues returns 32-bit values in the order of their 64-bit keys, which have so many bits. It overwrites both.
+func sortedValues(c *exec.Context, keys, values device.Ptr, count, keyBits int) device.Ptr {
+	const digits, mostParts, leastPart = 256, 1024, 8 * device.Threads
+	partLength := max((count+mostParts-1)/mostParts, leastPart)
+	parts := device.Grid{Wanted: (count + partLength - 1) / partLength}
+	otherKeys, otherValues, offsets := deviceValues(c, count, 8), deviceValues(c, count, 4), deviceValues(c, digits*parts.Wanted+1, 8)
+	for shift := 0; shift < keyBits; shift += 8 {
+		c.Work.Launch("sort", "sort_count", parts, offsets, keys, count, parts.Wanted, partLength, shift)
+		scanTiles(c, offsets, device.Grid{Wanted: digits * parts.Wanted})
+		c.Work.Launch("sort", "sort_scatter", parts, otherKeys, otherValues, values, offsets, keys, count, parts.Wanted, partLength, shift)
+		keys, otherKeys, values, otherValues = otherKeys, keys, otherValues, values
 	}
-	if f.nullable {
-		valid = deviceBitmap(c, groups)
-	}
-	values := deviceValues(c, groups, max(device.ValueWidth(f.dtype), 1))
-	c.Work.Launch("group", "group_finish", device.ForEach(groups), values, valid, f.totals, f.stride, groups, int(f.how), int(info.Kind), failures.Ptr)
-	checkRows(c, failures, func(group int) error {
-		var total [1]kernels.Total
-		c.Work.Read(view.Bytes(total[:]), f.totals.Plus(group*totalBytes))
-		return fmt.Errorf("%s: %w", f.name, aggregate.CheckTotal(total[0].Integer(), f.dtype, info.Kind))
-	})
-	if info.Family == types.Boolean {
-		values = deviceCompare(c, types.NotEqual, info.Kind, info.Kind, values, device.Ptr{}, 0, groups)
-	}
-	return deviceArray(c, f.dtype, groups, values, valid, device.Parts{})
-}
-
-// decodeKeys returns the values that have the codes.
-func decodeKeys(c *exec.Context, encoder *group.Encoder, codes *device.Array) *device.Array {
-	all := make([]uint32, len(encoder.Values.Keys))
-	for i := range all {
-		all[i] = uint32(i)
-	}
-	col, err := c.Reopen(encoder.Column(c, all))
-	indices, indicesErr := c.Open((*gpu.Array)(codes))
-	if c.Work.Fail(cmp.Or(err, indicesErr)); c.Work.Err() != nil {
-		return nil
-	}
-	onDevice(c, col)
-	return deviceIndicesOf(c, indices, len(all)).gather(c, col.Device)
+	return values
 }

@@ -8,10 +8,17 @@ import (
 	"github.com/volley/volley/internal/data"
 	"github.com/volley/volley/internal/device"
 	"github.com/volley/volley/internal/exec"
+	"github.com/volley/volley/internal/function"
+	"github.com/volley/volley/internal/ops/convert"
 	"github.com/volley/volley/internal/types"
 )
 
-func castElements(c *exec.Context, col *exec.Column, to arrow.DataType, options exec.CastOptions) (data.Column, error) {
+// castColumn is the one call of cast, which also takes the elements of fixed-size lists.
+func castColumn(c *exec.Context, b *function.Bound) (data.Column, error) {
+	if b.Kernel != nil {
+		return callRowWise(c, b)
+	}
+	col, to := b.Args[0].Col, b.Result
 	valid, size := onDevice(c, col).valid, device.ChildRows(to)
 	if err := c.Work.Err(); err != nil {
 		return nil, err
@@ -23,10 +30,14 @@ func castElements(c *exec.Context, col *exec.Column, to arrow.DataType, options 
 	if err := c.Work.Err(); err != nil {
 		return nil, err
 	}
-	elements := c.NewColumn()
-	elements.SetType(child.DataType())
-	elements.Rows, elements.Nullable, elements.Device = child.Len(), child.Nullable(), child
-	converted, err := castNumbers(c, elements, exec.ConversionTo(elements.Info, data.StorageOf(to).(*arrow.FixedSizeListType).Elem(), options))
+	elements := function.Bound{Function: convert.Cast, Args: make([]exec.Operand, 1), Rows: child.Len()}
+	elements.Settings = convert.Settings(nil, data.StorageOf(b.Result).(*arrow.FixedSizeListType).Elem(), b.Args[0].Conversion.CastOptions)
+	elements.Args[0].SetColumn(c.NewColumnOf(child.DataType()))
+	elements.Args[0].Col.Device = child
+	converted, err := data.Column((*gpu.Array)(child)), elements.Bind(c)
+	if err == nil && !elements.IsIdentity {
+		converted, err = callRowWise(c, &elements)
+	}
 	if err != nil {
 		return nil, types.MoveError(err, func(element int) int { return element / size })
 	}

@@ -10,7 +10,6 @@ import (
 	"github.com/volley/volley/internal/data"
 	"github.com/volley/volley/internal/device"
 	"github.com/volley/volley/internal/exec"
-	"github.com/volley/volley/internal/function"
 	"github.com/volley/volley/internal/types"
 )
 
@@ -88,11 +87,28 @@ func intersect(c *exec.Context, rows int, a, b device.Bits) device.Ptr {
 	return combine(c, rows, inputA&inputB, a, b)
 }
 
-func operandsValidity(c *exec.Context, b *function.Bound) device.Ptr {
-	if b.Args[0].Null || b.Args[1].Null {
-		return combine(c, b.Rows, 0)
+// kept is device memory that outlasts a call.
+type kept struct{ array *device.Array }
+
+func (k *kept) at() (at device.Ptr) {
+	if k.array != nil {
+		at = k.array.Values()
 	}
-	return intersect(c, b.Rows, onDevice(c, b.Args[0].Col).valid, onDevice(c, b.Args[1].Col).valid)
+	return at
+}
+
+func (k *kept) replace(c *exec.Context, at device.Ptr) {
+	if a, err := c.Work.NewArray(arrow.PrimitiveTypes.Uint8, 0, at, device.Ptr{}, device.Parts{}); err == nil {
+		k.hold(a)
+	}
+}
+
+// hold takes over a reference, or nil.
+func (k *kept) hold(a *device.Array) {
+	if k.array != nil {
+		k.array.Release()
+	}
+	k.array = a
 }
 
 // An errorSlot is where kernels record the first row that has no result. The zero

@@ -25,9 +25,10 @@ type Device struct {
 
 	modules    sync.Map // family to *module
 	kernels    sync.Map // name to *kernel
+	generated  kernelCache
 	blockLimit atomic.Int64
 
-	uploaded, downloaded, launches, waits atomic.Int64
+	uploaded, downloaded, launches, waits, compilations atomic.Int64
 }
 
 // All returns the usable devices, or why there is none.
@@ -75,12 +76,13 @@ type Counters struct {
 	Launches                       int64 // of kernels
 	Waits                          int64 // times that the host waited for results
 	BytesInUse, BytesCached        int64 // device memory now
+	Compilations                   int64 // of generated kernels
 }
 
 // Counters returns the device's totals.
 func (d *Device) Counters() Counters {
 	inUse, cached := d.memory.usage()
-	return Counters{d.uploaded.Load(), d.downloaded.Load(), d.launches.Load(), d.waits.Load(), inUse, cached}
+	return Counters{d.uploaded.Load(), d.downloaded.Load(), d.launches.Load(), d.waits.Load(), inUse, cached, d.compilations.Load()}
 }
 
 // A Choice is the device, and perhaps the stream, that a context asks for.

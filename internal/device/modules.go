@@ -7,16 +7,17 @@ import (
 
 	"github.com/volley/volley/gpu/cuda"
 	"github.com/volley/volley/internal/driver"
+	"github.com/volley/volley/internal/ptx"
 )
 
-// Threads is the size of every block, as in the kernels' sources.
-const Threads = 256
+// Threads is the size of every block.
+const Threads = ptx.Threads
 
 // A module is a family of kernels. Each has its own lock, so several can be compiled at once.
 type module struct {
-	loading  sync.Mutex
-	loaded   driver.Module
-	ptx, log string
+	loading   sync.Mutex
+	loaded    driver.Module
+	text, log string
 }
 
 // module loads a family when it is first needed. A failure is not remembered.
@@ -28,15 +29,15 @@ func (d *Device) module(family string) (*module, error) {
 	if m.loaded != nil {
 		return m, nil
 	}
-	ptx, err := cuda.PTX(family)
+	text, err := cuda.PTX(family)
 	if err != nil {
 		return nil, err
 	}
-	loaded, log, err := d.context.Load(ptx)
+	loaded, log, err := d.context.Load(text)
 	if err != nil {
 		return nil, fmt.Errorf("family %s: %w", family, err)
 	}
-	m.loaded, m.ptx, m.log = loaded, ptx, log
+	m.loaded, m.text, m.log = loaded, text, log
 	return m, nil
 }
 
@@ -53,6 +54,7 @@ func (d *Device) Compile(family string) (log string, err error) {
 }
 
 type kernel struct {
+	name       string
 	function   driver.Function
 	parameters int
 	resident   int // blocks that the whole device holds at once
@@ -66,13 +68,19 @@ func (d *Device) kernel(family, name string) (*kernel, error) {
 	if err != nil {
 		return nil, err
 	}
-	function, resident, err := m.loaded.Function(name, Threads)
+	k, err := d.kernelOf(m.loaded, m.text, name)
+	if err == nil {
+		d.kernels.Store(name, k)
+	}
+	return k, err
+}
+
+func (d *Device) kernelOf(m driver.Module, text, name string) (*kernel, error) {
+	function, resident, err := m.Function(name, Threads)
 	if err != nil {
 		return nil, err
 	}
-	_, entry, _ := strings.Cut(m.ptx, ".entry "+name+"(")
+	_, entry, _ := strings.Cut(text, ".entry "+name+"(")
 	parameters, _, _ := strings.Cut(entry, ")")
-	k := &kernel{function, strings.Count(parameters, ".param"), max(resident, 1) * d.info.Multiprocessors}
-	d.kernels.Store(name, k)
-	return k, nil
+	return &kernel{name, function, strings.Count(parameters, ".param"), max(resident, 1) * d.info.Multiprocessors}, nil
 }

@@ -155,8 +155,11 @@ func (w *Work) blocks(family, name string, grid Grid) (k *kernel, blocks int) {
 	if k, w.err = w.stream.device.kernel(family, name); w.err != nil {
 		return nil, 0
 	}
-	most := cmp.Or(int(w.stream.device.blockLimit.Load()), k.resident)
-	return k, max(min(grid.Wanted, most), grid.Needed)
+	return k, w.blocksOf(k, grid)
+}
+
+func (w *Work) blocksOf(k *kernel, grid Grid) int {
+	return max(min(grid.Wanted, cmp.Or(int(w.stream.device.blockLimit.Load()), k.resident)), grid.Needed)
 }
 
 // LimitBlocks is for tests: it makes the device seem to hold only so many blocks, so that
@@ -192,13 +195,17 @@ func (w *Work) Launch(family, name string, grid Grid, arguments ...any) {
 			words = append(words, argument.(uint64))
 		}
 	}
+	w.launch(k, blocks, words)
+}
+
+func (w *Work) launch(k *kernel, blocks int, words []uint64) {
 	if len(words) != k.parameters {
-		w.Fail(fmt.Errorf("%w: kernel %s takes %d parameters, not %d", driver.ErrDevice, name, k.parameters, len(words)))
+		w.Fail(fmt.Errorf("%w: kernel %s takes %d parameters, not %d", driver.ErrDevice, k.name, k.parameters, len(words)))
 	}
 	if w.enqueue(func(q driver.Stream) error { return q.Launch(k.function, blocks, Threads, words) }); w.err == nil {
 		w.stream.device.launches.Add(1)
 		if w.Launched != nil {
-			w.Launched(name)
+			w.Launched(k.name)
 		}
 	}
 }

@@ -203,6 +203,8 @@ func (m *module) Function(name string, threads int) (f Function, resident int, e
 	return f, resident, err
 }
 
+func (m *module) Unload() error { return m.do("unloading kernels", m.handle.Unload) }
+
 type stream struct {
 	*context
 	handle cu.Stream

@@ -50,6 +50,8 @@ type Context interface {
 type Module interface {
 	// Function also returns how many blocks of that many threads one multiprocessor holds.
 	Function(name string, threads int) (f Function, resident int, err error)
+	// Unload frees a module, all of whose launches have run.
+	Unload() error
 }
 
 // A Function is a kernel of a Module.

@@ -50,7 +50,8 @@ func (f Fused) Stage() Stage {
 // Start makes no worker for a program that only passes columns on.
 func (f Fused) Start(s *StepRun) (Stage, error) {
 	if f.step = s; s.Parallel && s.OnGPU {
-		f.worker = cuda.NewWorker(s.settings, s.source.device, f.Program)
+		w := cuda.NewWorker(s.settings, s.source.device, f.Program)
+		f.worker, w.InputStays = w, s.readsMemory()
 	} else if s.Parallel {
 		w, err := fused.NewWorker(s.settings, f.Program, s.arguments)
 		if err != nil {

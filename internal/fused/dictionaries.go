@@ -19,31 +19,6 @@ import (
 // An expression of one dictionary column is computed on the dictionary's values, once
 // for each dictionary, and each row looks its result up.
 
-// dictionaryOf returns the dictionary node that n is, or that is the only column in it; or else nil.
-func (w *Worker) dictionaryOf(n *program.Node) *program.Node {
-	only, known := w.dictionaries[n]
-	switch {
-	case known:
-		return only
-	case types.IsPlainDictionary(n.Type):
-		only = n
-	case n.Op == program.Call && types.InfoOf(n.Type).Family != types.Other && !n.ComparesPositions():
-		for _, arg := range n.Args {
-			if arg.IsScalar() {
-				continue
-			}
-			own := w.dictionaryOf(arg)
-			if own == nil || only != nil && own != only {
-				only = nil
-				break
-			}
-			only = own
-		}
-	}
-	w.dictionaries[n] = only
-	return only
-}
-
 // A lookup is the state of overDictionary.
 type lookup struct {
 	w          *Worker
@@ -58,11 +33,11 @@ type lookup struct {
 	serves, servesNulls bool
 }
 
-// overDictionary returns the vector of a node that has a dictionaryOf. then, unless nil, goes on from
+// overDictionary returns the vector of a node that is computed from one dictionary. then, unless nil, goes on from
 // the node's results. byRow gives the same answers, and serves where a dictionary cannot or is much
 // longer than the rows. It is nil if there is nothing to compute.
 func (w *Worker) overDictionary(n *program.Node, byRow *vector, then func(*exec.Context, *exec.Column) (*exec.Column, error)) *vector {
-	l := &lookup{w: w, node: n, root: w.dictionaryOf(n), byRow: byRow, then: then, held: w.newHolder(), table: w.spareVector(), indices: w.spareVector()}
+	l := &lookup{w: w, node: n, root: w.dictionaries.Of(n), byRow: byRow, then: then, held: w.newHolder(), table: w.spareVector(), indices: w.spareVector()}
 	encoded, dtype, selected := w.vectorOf(l.root), l.root.Type.(*arrow.DictionaryType), w.spareVector()
 	selected.SetType(arrow.PrimitiveTypes.Uint32)
 	narrowing, result := exec.ConversionTo(types.InfoOf(dtype.IndexType), selected.Type, exec.CastOptions{}), dtype.ValueType
@@ -115,7 +90,7 @@ func (l *lookup) learn(dictionary arrow.ArrayData) error {
 	if err != nil {
 		return err
 	}
-	results, err := l.evaluate(c, values)
+	results, err := l.node.EvaluateFrom(c, l.w.arguments, l.root, values)
 	if err == nil && l.then != nil {
 		results, err = l.then(c, results)
 	}
@@ -126,24 +101,11 @@ func (l *lookup) learn(dictionary arrow.ArrayData) error {
 	return c.Ctx.Err()
 }
 
-// evaluate computes the node from a column that stands for the dictionary.
-func (l *lookup) evaluate(c *exec.Context, values *exec.Column) (*exec.Column, error) {
-	known := map[*program.Node]*exec.Column{l.root: values}
-	var columnOf func(n *program.Node) (*exec.Column, error)
-	columnOf = func(n *program.Node) (_ *exec.Column, err error) {
-		if known[n] == nil {
-			known[n], err = n.Evaluate(c, l.w.arguments, columnOf)
-		}
-		return known[n], err
-	}
-	return columnOf(l.node)
-}
-
 // keepsNull reports whether the node is null in a null row.
 func (l *lookup) keepsNull(c *exec.Context, dtype arrow.DataType) bool {
 	row, err := c.Reopen(selection.AllNull(c, dtype, 1))
 	if err == nil {
-		row, err = l.evaluate(c, row)
+		row, err = l.node.EvaluateFrom(c, l.w.arguments, l.root, row)
 	}
 	return err == nil && c.CountValid(row) == 0
 }

@@ -32,7 +32,7 @@ func (w *Worker) newKey(n *program.Node, isFirst bool) *key {
 		k.isPairs, k.codes = true, w.positionCodes(k)
 		return k
 	}
-	plain, dictionary := w.decoded(n), w.dictionaryOf(n)
+	plain, dictionary := w.decoded(n), w.dictionaries.Of(n)
 	k.codes = w.newVector(n, codes, func(v *vector) error {
 		dst, _ := w.room(v, false)
 		return k.encoder.Encode(w.c, view.As[uint32](dst), &plain.Column, 0)

@@ -76,7 +76,7 @@ func (w *Worker) outputOf(n *program.Node) *output {
 	}
 	layout := o.like.Layout
 	isComputed := func(arg *program.Node) bool { return arg.Op != program.Input && !arg.IsScalar() }
-	onValues := w.dictionaryOf(n) != nil && (layout != data.LayoutOther || n.Function != convert.Cast) // decoding computes nothing
+	onValues := w.dictionaries.Of(n) != nil && (layout != data.LayoutOther || n.Function != convert.Cast) // decoding computes nothing
 	o.isLone = n.Guard == nil && !onValues && !n.ComparesPositions() && !slices.ContainsFunc(n.Args, isComputed)
 	o.isFused = layout != data.LayoutOther || !o.isLone && (types.IsStrings(n.Type) || n.Function.Skips != nil)
 	if o.isLone || !o.isFused {

@@ -50,7 +50,7 @@ func (w *Worker) vectorOf(n *program.Node) *vector {
 	case program.Guard:
 		v = w.guard(n)
 	case program.Call:
-		if v = w.callByRow(n); w.dictionaryOf(n) != nil && w.dictionaryOf(n) != n {
+		if v = w.callByRow(n); w.dictionaries.Of(n) != nil && w.dictionaries.Of(n) != n {
 			v = w.overDictionary(n, v, nil)
 		}
 	default:

@@ -24,7 +24,7 @@ type Worker struct {
 	running   bool
 
 	vectors, decodings map[*program.Node]*vector
-	dictionaries       map[*program.Node]*program.Node // see dictionaryOf
+	dictionaries       program.Dictionaries
 	filters            []*vector
 
 	// What a run leaves behind.
@@ -44,7 +44,7 @@ type Worker struct {
 func NewWorker(settings exec.Settings, p *program.Program, arguments []program.Argument) (*Worker, error) {
 	w := &Worker{
 		program: p, arguments: arguments,
-		vectors: map[*program.Node]*vector{}, decodings: map[*program.Node]*vector{}, dictionaries: map[*program.Node]*program.Node{},
+		vectors: map[*program.Node]*vector{}, decodings: map[*program.Node]*vector{}, dictionaries: program.Dictionaries{},
 	}
 	w.init(exec.New(settings))
 	for range p.Inputs {

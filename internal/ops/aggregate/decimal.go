@@ -7,6 +7,7 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 
+	"github.com/volley/volley/internal/data"
 	"github.com/volley/volley/internal/exec"
 	"github.com/volley/volley/internal/types"
 	"github.com/volley/volley/internal/view"
@@ -17,9 +18,19 @@ import (
 func digitsOf(total *kernels.DecimalSum, dtype arrow.DataType) (kernels.Int256, error) {
 	digits, ok := total.Int256()
 	if !ok || !digits.Fits(int(dtype.(arrow.DecimalType).GetPrecision())) {
-		return digits, fmt.Errorf("%w: the total, with the digits %s, overflows %s", arrow.ErrInvalid, total.Big(), dtype)
+		return digits, DigitsOverflow(total.Big(), dtype)
 	}
 	return digits, nil
+}
+
+// DigitsOverflow is the error for a total that a decimal type does not hold.
+func DigitsOverflow(digits *big.Int, dtype arrow.DataType) error {
+	return fmt.Errorf("%w: the total, with the digits %s, overflows %s", arrow.ErrInvalid, digits, dtype)
+}
+
+// IntegerOverflow is the same for a type of integers.
+func IntegerOverflow(total *big.Int, dtype arrow.DataType) error {
+	return data.Invalid("the total %s overflows %s", total, dtype)
 }
 
 func decimalMean(total *kernels.DecimalSum, count int64, dtype arrow.DataType) (float64, error) {

@@ -248,7 +248,7 @@ func CheckTotal(total kernels.Int128, dtype arrow.DataType, kind kernels.Kind) e
 		_, fits = total.Uint64()
 	}
 	if !fits {
-		return data.Invalid("the total %s overflows %s", total, dtype)
+		return IntegerOverflow(total.Big(), dtype)
 	}
 	return nil
 }

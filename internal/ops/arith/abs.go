@@ -17,7 +17,7 @@ import (
 
 // Abs drops signs.
 var Abs = function.Register(function.Function{
-	Name: "abs", Kind: function.RowWise, Operands: []string{"x"}, Nulls: function.PropagatesNulls, GPU: function.CPUOnly, ArrowGo: []string{"abs"},
+	Name: "abs", Kind: function.RowWise, Operands: []string{"x"}, Nulls: function.PropagatesNulls, GPU: "abs", ArrowGo: []string{"abs"},
 	Doc:   "returns the magnitude of each number, decimal or duration, in the same type.",
 	Rules: "The least signed integer overflows, which is an error. -0 gives 0, and NaN stays NaN.",
 	Examples: []function.Example{

@@ -2,6 +2,8 @@ package compare
 
 import (
 	"fmt"
+	"iter"
+	"maps"
 	"math"
 	"math/big"
 	"reflect"
@@ -23,7 +25,7 @@ import (
 
 // IsIn tests for membership in a set.
 var IsIn = function.Register(function.Function{
-	Name: "is_in", Kind: function.RowWise, Operands: []string{"x"}, Settings: []string{"values..."}, Nulls: function.PropagatesNulls, GPU: function.CPUOnly,
+	Name: "is_in", Kind: function.RowWise, Operands: []string{"x"}, Settings: []string{"values..."}, Nulls: function.PropagatesNulls, GPU: "is_in",
 	Doc:   "returns whether each row equals any of the values, by the rules of equal.",
 	Rules: "Each value is a scalar, a slice of those, or a column, which stands for all its valid rows.",
 	Examples: []function.Example{
@@ -53,6 +55,9 @@ var IsIn = function.Register(function.Function{
 func markMembers(c *exec.Context, b *function.Bound, r function.Rows) error {
 	return b.State.(*valueSet).mark(c, r.Values, b.Args[0].Col, r.Start, r.End)
 }
+
+// Members returns the rows that a bound call accepts, as their bytes.
+func Members(b *function.Bound) iter.Seq[string] { return maps.Keys(b.State.(*valueSet).keys) }
 
 // A valueSet holds its members as the bytes that equal rows have. One that no
 // row can equal is left out.
@@ -117,7 +122,7 @@ func (s *valueSet) addScalar(original *exec.Operand) {
 		s.keys[string(exec.BoolRows[types.BitOf(member.Value != types.Number{})])] = struct{}{}
 	case types.Decimal:
 		member.SpellLiteral()
-		if value := rat(&member); value != nil && value.Mul(value, types.RatOf(big.NewInt(1), -types.ScaleOf(s.of.Type))).IsInt() {
+		if value := TrueValue(&member); value != nil && value.Mul(value, types.RatOf(big.NewInt(1), -types.ScaleOf(s.of.Type))).IsInt() {
 			_, width := data.LayoutOf(s.of.Type)
 			digits, fits := kernels.Int256FromBig(value.Num())
 			key := make([]byte, width)
@@ -141,8 +146,8 @@ func (s *valueSet) addScalar(original *exec.Operand) {
 	}
 }
 
-// rat returns a numeric scalar's true value, or nil if it is not finite.
-func rat(o *exec.Operand) *big.Rat {
+// TrueValue returns a numeric scalar's value, or nil if it is not finite.
+func TrueValue(o *exec.Operand) *big.Rat {
 	switch {
 	case o.Family == types.Decimal:
 		return types.RatOf(kernels.LoadInt256(o.Bytes).Big(), types.ScaleOf(o.Type))
@@ -154,7 +159,7 @@ func rat(o *exec.Operand) *big.Rat {
 
 // becomeNumber restates a decimal scalar as an integer or a float, if one equals it.
 func becomeNumber(o *exec.Operand) bool {
-	value := rat(o)
+	value := TrueValue(o)
 	if float, exact := value.Float64(); exact {
 		o.Value = types.FloatNumber(float)
 		return true

@@ -19,7 +19,7 @@ import (
 
 // IfElse chooses between two values.
 var IfElse = function.Register(function.Function{
-	Name: "if_else", Kind: function.RowWise, Operands: []string{"condition", "a", "b"}, Nulls: function.HandlesNulls, TakesNil: true, GPU: function.CPUOnly, ArrowGo: []string{"if_else"},
+	Name: "if_else", Kind: function.RowWise, Operands: []string{"condition", "a", "b"}, Nulls: function.HandlesNulls, TakesNil: true, GPU: "if_else", ArrowGo: []string{"if_else"},
 	Doc: "returns a where the condition is true, b where it is false, and null where it is null.",
 	Rules: "Only the chosen side can fail, and either may be nil. Numbers promote as in add, times take the finer unit, and decimals and strings " +
 		"a type that holds both; dictionaries count as their values, but for ordered ones of one type, which stay so. " +

@@ -1,4 +1,0 @@
-#include "arithmetic.cuh"
-
-#define ADD(T) ARITHMETIC(add, Add, T)
-KINDS(ADD)

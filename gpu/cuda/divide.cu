@@ -1,4 +1,0 @@
-#include "arithmetic.cuh"
-
-#define DIVIDE(T) ARITHMETIC(divide, Divide, T)
-KINDS(DIVIDE)

@@ -1,4 +1,0 @@
-#include "arithmetic.cuh"
-
-#define MULTIPLY(T) ARITHMETIC(multiply, Multiply, T)
-KINDS(MULTIPLY)

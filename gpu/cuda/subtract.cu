@@ -1,4 +1,0 @@
-#include "arithmetic.cuh"
-
-#define SUBTRACT(T) ARITHMETIC(subtract, Subtract, T)
-KINDS(SUBTRACT)
