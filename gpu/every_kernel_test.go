@@ -197,7 +197,8 @@ func (tr tour) pipelines() {
 		fields = append(fields, arrow.Field{Name: name, Type: columns[i].DataType(), Nullable: true})
 	}
 	all := pipeline.From(array.NewRecordBatch(arrow.NewSchema(fields, nil), columns, tourRows))
-	some, totals := all.Filter(pipeline.Parse("n > -50 && (x < 80 || k > 7)")), pipeline.ParseList("sum(n), sum(x * 2), min(x), max(n), mean(n), count()")
+	some, totals := all.Filter(pipeline.Parse("n > -50 && (x < 80 || k > 7)")), pipeline.ParseList(
+		`sum(n), sum(x * 2), min(x), max(n), mean(n), count(), sum(cast(n, "decimal(20, 2)")), min(cast(n, "decimal(40, 30)"))`)
 	for name, p := range map[string]*pipeline.Pipeline{
 		"select": all.Select(pipeline.ParseList("n * k + 1, x - float64(n), x > n")...), "filter": some, "totals": some.Aggregate(totals...),
 		"many groups": some.GroupBy(pipeline.Col("k")).Aggregate(totals...), "few groups": all.GroupBy(pipeline.Parse("n > 0")).Aggregate(totals...),

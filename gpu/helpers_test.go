@@ -78,6 +78,6 @@ func (f fixture) during(steps func()) gpu.Counters {
 	return gpu.Counters{
 		BytesUploaded: after.BytesUploaded - before.BytesUploaded, BytesDownloaded: after.BytesDownloaded - before.BytesDownloaded,
 		Launches: after.Launches - before.Launches, Waits: after.Waits - before.Waits,
-		BytesInUse: after.BytesInUse - before.BytesInUse, BytesCached: after.BytesCached - before.BytesCached,
+		BytesInUse: after.BytesInUse - before.BytesInUse, BytesCached: after.BytesCached - before.BytesCached, Compilations: after.Compilations - before.Compilations,
 	}
 }

@@ -181,7 +181,7 @@ template <int N> INLINE void storeBits(uint32* dst, int64 row, uint32 bits, bool
 #pragma unroll
     for (int distance = 1; distance < 32 / N; distance *= 2) bits |= __shfl_xor_sync(ALL, bits, distance);
   }
-  if ((row & 31) == 0) dst[row >> 5] = bits;
+  if ((row & 31) == 0 && live) dst[row >> 5] = bits;
 }
 
 // Faults keeps the first row that has no result. Those under a null do not count.

@@ -17,7 +17,8 @@ KERNEL group_move(uint64* dst, int64 dstSlots, const uint64* src, int64 srcSlots
 // group_list stores the slot of each group, in any order, and its first row, whose complement follows its key. listed starts as zero.
 KERNEL group_list(uint64* firsts, uint32* inUse, uint64* listed, const uint64* records, int64 slots, int64 stride, int64 keyWords) {
   __shared__ uint64 start;
-  for (int64 slot = threadInGrid(); slot - threadIdx.x < slots; slot += threadsInGrid()) {
+  for (int64 tile = blockIdx.x; tile * THREADS < slots; tile += gridDim.x) {
+    const int64 slot = tile * THREADS + threadIdx.x;
     const uint64* const cells = records + slot * stride + keyWords;
     const bool isUsed = slot < slots && cells[-1] != 0;
     int count;

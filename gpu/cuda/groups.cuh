@@ -21,22 +21,25 @@ struct Table {
 
   // find returns a key's record, or null. No thread waits for another: a key is claimed word by word,
   // and whoever loses a word goes on to the next slot. The one who sets the last word has added the key.
-  template <int K, class MayAdd> INLINE uint64* find(Wide<K> key, uint32 hash, int probes, MayAdd mayAdd, bool& isAdded) const {
+  // The whole warp calls it and loops together, from which the compiler knows that it stays whole.
+  template <int K, class MayAdd> INLINE uint64* find(bool seeks, Wide<K> key, uint32 hash, int probes, MayAdd mayAdd, bool& isAdded) const {
+    uint64* found = nullptr;
+    isAdded = false;
 #pragma unroll 1
-    for (uint32 slot = home(hash); probes > 0; probes--, slot = after(slot)) {
+    for (uint32 slot = home(hash); __any_sync(ALL, seeks) && probes > 0; probes--, slot = after(slot)) {
+      if (!seeks) continue;
       Wide<K> held;
       EACH_WORD(K) held.at[i] = peek(record(slot) + i);
       bool matches = true, hasClaimed = false;
       EACH_WORD(K) {
-        if ((hasClaimed = matches && held.at[i] == 0)) {
-          if (!mayAdd()) return nullptr;
-          hasClaimed = (held.at[i] = atomicCAS(record(slot) + i, 0, key.at[i])) == 0;
+        if (hasClaimed = false; matches && held.at[i] == 0) {
+          if (seeks = mayAdd(); seeks) hasClaimed = (held.at[i] = atomicCAS(record(slot) + i, 0, key.at[i])) == 0;
         }
         matches &= hasClaimed || held.at[i] == key.at[i];
       }
-      if (matches) return isAdded = hasClaimed, record(slot);
+      if (matches) found = record(slot), isAdded = hasClaimed, seeks = false;
     }
-    return nullptr;
+    return found;
   }
 };
 
@@ -59,47 +62,49 @@ INLINE void startGroups(uint32 words) {
 }
 
 // findGroup says where a row's measures go: to a copy in the block's cells, or else to a record. Lanes that
-// have the same place are peers, of which only the first is told it; peers is zero if no lane has any.
+// have the same place are peers, of which only the first is told it. hasPeers says that any lane has some.
 // A row for which the table has no room is marked in postponed. The whole warp calls it.
 template <int K>
 INLINE void findGroup(Wide<K> key, bool live, uint64 row, uint64 seed, uint64 records, uint32 slots, uint32 stride, uint64 progressAt, uint64 postponed,
-                      uint32 room, uint32 ownSlots, uint32 copies, uint32& copy, uint64& record, uint32& peers) {
+                      uint32 room, uint32 ownSlots, uint32 copies, uint32& copy, uint64& record, uint32& peers, bool& hasPeers) {
   constexpr int PROBES = 128, OWN_PROBES = 8;  // a table that is half full all but never needs so many
   const Table table{inGlobal<uint64>(records), slots, stride}, own{recordsKept() + room, ownSlots, K + 1};
   const uint32 hash = hashOf(key.at, K, seed), lane = threadIdx.x % 32;
-  bool isAdded = false;
-  copy = ALL, record = 0;
-  if (live) {
-    const uint64* const kept = own.find(key, hash, OWN_PROBES, [] { return false; }, isAdded);
-    if (const uint32 number = kept ? uint32(peek(kept + K)) : 0) copy = (number - 1) * copies + (lane & (copies - 1));
-  }
-  if (live && copy == ALL) {
+  bool isAdded;
+  const uint64* const known = own.find(live, key, hash, OWN_PROBES, [] { return false; }, isAdded);
+  const uint32 number = known ? uint32(peek(known + K)) : 0;
+  copy = number != 0 ? (number - 1) * copies + (lane & (copies - 1)) : ALL, record = 0;
+
+  if (const bool isMissed = live && number == 0; __any_sync(ALL, isMissed)) {
     Progress* const progress = inGlobal<Progress>(progressAt);
-    if (const uint64* const found = table.find(key, hash, PROBES, [=] { return peek(&progress->isFull) == 0; }, isAdded)) {
-      if (record = __cvta_generic_to_global(found); isAdded) atomicAdd(groupsAdded(), 1);
-      uint64* const kept = peek(groupsKept()) < room ? own.find(key, hash, OWN_PROBES, [] { return true; }, isAdded) : nullptr;
-      if (const uint32 number = kept && isAdded ? atomicAdd(groupsKept(), 1) : room; number < room) {
-        recordsKept()[number] = record;
-        *static_cast<volatile uint64*>(kept + K) = number + 1;
-      }
-    } else {
+    const uint64* const found = table.find(isMissed, key, hash, PROBES, [=] { return peek(&progress->isFull) == 0; }, isAdded);
+    if (isAdded) atomicAdd(groupsAdded(), 1);
+    if (found) {
+      record = __cvta_generic_to_global(found);
+    } else if (isMissed) {
       atomicOr(inGlobal<uint32>(postponed) + row / 32, 1u << row % 32);
       if (peek(&progress->isFull) == 0) atomicOr(&progress->isFull, uint64(1));
     }
+    uint64* const kept = own.find(found && peek(groupsKept()) < room, key, hash, OWN_PROBES, [] { return true; }, isAdded);
+    if (const uint32 next = isAdded ? atomicAdd(groupsKept(), 1) : room; next < room) {
+      recordsKept()[next] = record;
+      *static_cast<volatile uint64*>(kept + K) = next + 1;
+    }
   }
-  peers = 0;
+
+  peers = 0, hasPeers = false;
   if (__any_sync(ALL, record != 0 || copies < 32)) {
     // A record's address is even, and a lane with no place is its own peer.
     peers = __match_any_sync(ALL, record != 0 ? record : 2 * (copy != ALL ? copy : ALL / 2 - lane) + 1);
     if (peers & ((1u << lane) - 1)) copy = ALL, record = 0;
-    if (!__any_sync(ALL, peers & (peers - 1))) peers = 0;
+    hasPeers = __any_sync(ALL, peers & (peers - 1));
   }
 }
 
 // addToGroup takes what findGroup gives. The cell starts at word ownCell of scratch, and at word cell of a record.
 template <class Tally>
-INLINE void addToGroup(uint32 copy, uint64 record, uint32 peers, uint32 ownCell, uint32 step, uint32 cell, typename Tally::State v) {
-  if (peers != 0) v = joinPeers<Tally>(peers, v);
+INLINE void addToGroup(uint32 copy, uint64 record, uint32 peers, bool hasPeers, uint32 ownCell, uint32 step, uint32 cell, typename Tally::State v) {
+  if (hasPeers) v = joinPeers<Tally>(peers, v);
   if (copy != ALL) Tally::template addTo<uint32>({scratch + ownCell + copy, step}, v);
   if (record != 0) Tally::template addTo<uint64>({inGlobal<uint64>(record) + cell, 1}, v);
 }

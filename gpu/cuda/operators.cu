@@ -18,7 +18,9 @@
   CAST(T, float32) CAST(T, float64)
 KINDS(NUMBERS)
 
-template <int N> INLINE void storePackOfBits(uint64 dst, int64 row, uint32 bits, bool exists) { storeBits<N>(inGlobal<uint32>(dst), row, bits, exists); }
+template <int N> INLINE void storePackOfBits(uint64 dst, int64 row, uint32 bits, bool exists) {
+  storeBits<N>(inGlobal<uint32>(dst), row, bits, exists);
+}
 #define PACKS(N) OPERATOR(store_bits_##N, storePackOfBits<N>)
 PACKS(1) PACKS(2) PACKS(4) PACKS(8) PACKS(16)
 

@@ -28,7 +28,8 @@ KERNEL sort_scatter(uint64* sortedKeys, uint32* sortedValues, const uint32* valu
     const int64 end = min((part + 1) * partLength, count);
     uint32 next = uint32(offsets[threadIdx.x * parts + part]);
 #pragma unroll 1
-    for (int64 i = part * partLength + threadIdx.x; i - threadIdx.x < end; i += THREADS) {
+    for (int64 first = part * partLength; first < end; first += THREADS) {
+      const int64 i = first + threadIdx.x;
       const uint64 key = i < end ? keys[i] : 0;
       const uint32 digit = i < end ? (key >> shift) % DIGITS : DIGITS, peers = __match_any_sync(ALL, digit);
       for (auto& counts : ofWarp) counts[threadIdx.x] = 0;

@@ -31,6 +31,11 @@ template <int W> struct Sum {
     constexpr int PARTS = 8 / sizeof(Limb);
     bool carry = false;
     EACH_WORD(W * PARTS) {
+      if (i == PARTS && W * PARTS > PARTS + 1) {  // mostly the upper words and the carry add up to nothing
+        bool isDone = true;
+        for (int word = 1; word < W; word++) isDone &= v.at[word] == 0 - uint64(carry);
+        if (isDone) return;
+      }
       const Limb addend = Limb(v.at[i / PARTS] >> 32 * (i % PARTS)) + carry;
       if (addend != 0) carry = Limb(atomicAdd(reinterpret_cast<Limb*>(cell.word(i / PARTS)) + i % PARTS, addend) + addend) < addend;
     }

@@ -53,7 +53,9 @@ var (
 		arrow.BinaryTypes.String, arrow.BinaryTypes.LargeString,
 		&arrow.Decimal128Type{Precision: 22, Scale: 2}, &arrow.Decimal256Type{Precision: 40, Scale: 0}, arrow.FixedWidthTypes.Float16,
 	}
-	hostTypes = []arrow.DataType{arrow.BinaryTypes.StringView, &arrow.Decimal64Type{Precision: 18, Scale: 1}}
+	// carriedOnly are those of residentTypes that a GPU does not compute on.
+	carriedOnly = []arrow.Type{arrow.STRING, arrow.LARGE_STRING, arrow.FLOAT16}
+	hostTypes   = []arrow.DataType{arrow.BinaryTypes.StringView, &arrow.Decimal64Type{Precision: 18, Scale: 1}}
 )
 
 // drawColumn gives few distinct values, or many; and now and then a type's hardest.
@@ -89,9 +91,7 @@ func (o *oracle) batch() arrow.RecordBatch {
 
 func (o *oracle) drawLiteral() term {
 	choices := []any{0, 1, 2, 3, -1, 50, 200, 2.5, 0.1, math.NaN(), int64(1) << 62, true, arrow.Date32(4), 3 * time.Second, time.UnixMilli(2)}
-	if !o.forGPU {
-		choices = append(choices, "1", "10", "1099511627777")
-	}
+	choices = append(choices, "1", "10", "1099511627777")
 	value := sample.Pick(o.Source, choices...)
 	return term{pipeline.Lit(value), value}
 }
@@ -160,17 +160,15 @@ func (o *oracle) drawValue(depth int) term {
 		switch choice := o.IntN(8); {
 		case depth <= 0 || choice < 3:
 			i := o.IntN(len(o.names))
-			return term{pipeline.Col(o.names[i]), o.columns[i]}, !o.forGPU || o.IntN(10) == 0 || !slices.ContainsFunc(residentTypes, func(t arrow.DataType) bool {
-				return t.ID() == o.columns[i].DataType().ID()
-			})
+			return term{pipeline.Col(o.names[i]), o.columns[i]}, !o.forGPU || o.IntN(10) == 0 || !slices.Contains(carriedOnly, o.columns[i].DataType().ID())
 		case choice == 3:
 			return o.drawTruth(depth - 1), true
 		case choice < 7:
 			return o.binary(arithmeticCalls, o.drawValue(depth-1), o.drawValue(depth-1))
 		}
 		arg, to := o.drawValue(depth-1), sample.Pick(o.Source, wordTypes...)
-		if !o.forGPU && o.IntN(3) == 0 {
-			to = sample.Pick(o.Source, residentTypes...)
+		if other := sample.Pick(o.Source, residentTypes...); (!o.forGPU || arrow.IsDecimal(other.ID())) && o.IntN(3) == 0 {
+			to = other
 		}
 		options := sample.Pick(o.Source, nil, []volley.CastOption{volley.AllowRounding()}, []volley.CastOption{volley.NullOnError()})
 		return o.unary(arg.expr.Cast(to, options...), arg, func(ctx context.Context, col volley.Column) (volley.Column, error) {
@@ -190,7 +188,7 @@ func (o *oracle) drawTruth(depth int) term {
 		case choice == 4:
 			arg := o.drawValue(depth - 1)
 			return o.unary(arg.expr.IsNull(), arg, volley.IsNull)
-		case choice == 5 && !o.forGPU:
+		case choice == 5:
 			arg, members := o.drawValue(depth-1), []any{o.drawLiteral().value, o.drawLiteral().value}
 			return o.unary(arg.expr.In(members...), arg, func(ctx context.Context, col volley.Column) (volley.Column, error) {
 				return volley.IsIn(ctx, col, members...)

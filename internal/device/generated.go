@@ -105,8 +105,9 @@ func (w *Work) Run(k *ptx.Kernel, rows, mostBlocks int) (blocks int) {
 		return 0
 	}
 	d, l := w.stream.device, k.Launch(rows)
+	words := l.Parameters
 	if len(l.Spilled) > 0 {
-		l.Parameters = append(l.Parameters, w.Address(w.Write(view.Bytes(l.Spilled))))
+		words = append(words, w.Address(w.Write(view.Bytes(l.Spilled))))
 	}
 	g := d.generated.acquire(l.Key)
 	defer func() {
@@ -118,6 +119,6 @@ func (w *Work) Run(k *ptx.Kernel, rows, mostBlocks int) (blocks int) {
 		return 0
 	}
 	blocks = w.blocksOf(g.kernel, Grid{Wanted: min(l.Blocks, mostBlocks)})
-	w.launch(g.kernel, blocks, l.Parameters)
+	w.launch(g.kernel, blocks, words)
 	return blocks
 }

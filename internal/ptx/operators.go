@@ -38,9 +38,6 @@ var (
 	})
 )
 
-// HasOperator reports whether gpu/cuda/operators.cu has one of that name.
-func HasOperator(name string) bool { return bodies()[name] != "" }
-
 // templateOf takes an operator's name, or else an instruction, which ends in a semicolon.
 func templateOf(name string) *template {
 	if known, ok := templates.Load(name); ok {
@@ -48,7 +45,7 @@ func templateOf(name string) *template {
 	}
 	text := name + "\n"
 	if !strings.HasSuffix(name, ";") {
-		if !HasOperator(name) {
+		if bodies()[name] == "" {
 			panic("there is no GPU operator " + name)
 		}
 		// It is pasted, since ptxas leaves a call as a call. The braces keep its registers and labels to itself.

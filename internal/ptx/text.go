@@ -67,7 +67,11 @@ func (w *writer) declare() {
 	for i := range parameters {
 		parameters[i] = fmt.Sprint(".param .u64 parameter", i)
 	}
-	w.line(".visible .entry %s(\n%s\n)\n.maxntid %d, 1, 1\n{", w.name, strings.Join(parameters, ",\n"), Threads)
+	w.line(".visible .entry %s(\n%s\n)\n.maxntid %d, 1, 1", w.name, strings.Join(parameters, ",\n"), Threads)
+	if w.rolledFrom >= 0 { // or the compiler spills registers, to fit more blocks
+		w.line(".minnctapersm 1")
+	}
+	w.line("{")
 	for _, r := range w.regs {
 		all := []string{name(r, 0)}
 		for row := 1; row < w.threadRows() && r.varies == perRow; row++ {
@@ -75,29 +79,29 @@ func (w *writer) declare() {
 		}
 		w.line(".reg .%s %s;", r.class, strings.Join(all, ", "))
 	}
-	w.line(".reg .pred %%done, %%any, %%also;\n.reg .b32 %%thread, %%block, %%blocks, %%left, %%shift, %%low, %%high, %%part<4>;")
-	w.line(".reg .b64 %%rows, %%head, %%tiles, %%first, %%tilesEnd, %%single, %%singles, %%at, %%bit;")
+	w.line(".reg .pred %%done, %%any, %%also;\n.reg .b32 %%thread, %%block, %%blocks, %%tile, %%tileCount, %%left, %%shift, %%low, %%high, %%part<4>;")
+	w.line(".reg .b64 %%rows, %%head, %%tiles, %%first, %%single, %%singles, %%at, %%bit;")
 	w.line("mov.pred %s, 0;\nmov.pred %s, -1;", name(False, 0), name(True, 0))
 	w.line("ld.param.u64 %%rows, [parameter0];\nld.param.u64 %%head, [parameter1];\nld.param.u64 %%tiles, [parameter2];")
 	w.line("mov.u32 %%thread, %%tid.x;\nmov.u32 %%block, %%ctaid.x;\nmov.u32 %%blocks, %%nctaid.x;")
 }
 
-// loop takes the tiles, and then the other rows. Any number of blocks gives the right answer.
+// loop takes the tiles, and then the other rows. Any number of blocks gives the right answer. Its branches
+// depend only on the block, from which the compiler knows that warps are whole.
 func (w *writer) loop() {
 	tileRows, isRolled := Threads*w.threadRows(), w.rolledFrom >= 0
-	w.line("mad.lo.s64 %%tilesEnd, %%tiles, %d, %%head;", tileRows)
 	w.line("mad.lo.s64 %%singles, %%tiles, %d, %%rows;", -tileRows)
 	w.line("mad.wide.u32 %%first, %%thread, %d, %%head;\nmad.wide.u32 %%first, %%block, %d, %%first;", w.Launch.packRows, tileRows)
-	w.line("cvt.u64.u32 %%single, %%thread;\nmad.wide.u32 %%single, %%block, %d, %%single;", Threads)
+	w.line("mov.u32 %%tile, %%block;\ncvt.u32.u64 %%tileCount, %%tiles;\nmul.wide.u32 %%single, %%block, %d;", Threads)
 
 	if w.line("$tiles:\n.pragma \"nounroll\";"); w.threadRows() > 1 {
 		w.packRows, w.packs, w.isTile = w.Launch.packRows, w.Launch.packs, true
-		w.line("setp.ge.s64 %%done, %%first, %%tilesEnd;\n@%%done bra.uni $singles;")
+		w.line("setp.ge.u32 %%done, %%tile, %%tileCount;\n@%%done bra.uni $singles;")
 		for row := range w.rows() {
 			w.line("add.s64 %s, %%first, %d;\nmov.pred %s, -1;", name(Row, row), w.offsetOf(row), name(exists, row))
 		}
 		w.steps(w.unrolled())
-		if w.line("mad.wide.u32 %%first, %%blocks, %d, %%first;", tileRows); isRolled {
+		if w.line("add.u32 %%tile, %%tile, %%blocks;\nmad.wide.u32 %%first, %%blocks, %d, %%first;", tileRows); isRolled {
 			w.line("mov.u32 %%left, %d;\nbra.uni $rolled;", w.rows())
 		} else {
 			w.line("bra.uni $tiles;")
@@ -106,10 +110,9 @@ func (w *writer) loop() {
 
 	w.packRows, w.packs, w.isTile = 1, 1, false
 	w.line("$singles:\n.pragma \"nounroll\";")
-	w.line("and.b64 %%at, %%single, -32;\nsetp.ge.s64 %%done, %%at, %%singles;\n@%%done bra.uni $finished;")
-	w.line("setp.lt.s64 %s, %%single, %%singles;", name(exists, 0))
-	w.line("mad.lo.s64 %%at, %%tiles, %d, %%single;\nsetp.lt.s64 %%done, %%single, %%head;", tileRows)
-	w.line("selp.b64 %s, %%single, %%at, %%done;", name(Row, 0))
+	w.line("setp.ge.s64 %%done, %%single, %%singles;\n@%%done bra.uni $finished;")
+	w.line("mad.wide.u32 %s, %%thread, 1, %%single;\nsetp.lt.s64 %s, %[1]s, %%singles;", name(Row, 0), name(exists, 0))
+	w.line("setp.ge.s64 %%done, %s, %%head;\n@%%done mad.lo.s64 %[1]s, %%tiles, %[2]d, %[1]s;", name(Row, 0), tileRows)
 	w.steps(w.unrolled())
 	if w.line("mad.wide.u32 %%single, %%blocks, %d, %%single;", Threads); isRolled {
 		w.rolled()

@@ -1,0 +1,95 @@
+package gpu_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+
+	"github.com/volley/volley/gpu"
+	"github.com/volley/volley/internal/sample"
+)
+
+func TestGroupsOfEveryNumberAndSpread(t *testing.T) {
+	const rows = 60_000
+	s := sample.New(t)
+	hot := func(row int) int64 { return []int64{7, s.Int64N(rows)}[s.IntN(10)/9] }
+	for name, c := range map[string]struct {
+		key          func(row int) int64
+		mostLaunches int64 // of any kernel; 2 of them take the rows of few groups, and 8 order them and finish
+	}{
+		"one":                     {func(int) int64 { return 5 }, 10},
+		"six, and null":           {func(int) int64 { return s.Int64N(7) - 1 }, 10},
+		"more than a block keeps": {func(int) int64 { return s.Int64N(1500) }, 16},
+		"one hot among many":      {hot, 20},
+		"all distinct":            {func(row int) int64 { return int64(row) * 7919 % rows }, 20},
+		"only in high bits":       {func(row int) int64 { return int64(row%30_000) << 47 }, 22},
+		"sorted":                  {func(row int) int64 { return int64(row / 100) }, 16},
+		"one, and then a flood":   {func(row int) int64 { return int64(max(row-20_000, 0)) }, 32},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := newFixture(t)
+			host := named(filled(int64Type, rows, c.key), filled(int32Type, rows, func(int) int64 { return s.Int64N(100) - 5 }))
+			resident := f.resident(host)
+			used := f.during(func() {
+				f.mustAgree(host, resident, query{"b != 3 || b == nil", "a", "count(), count(b), sum(b), sum(-b), min(b), mean(float64(b))", true})
+			})
+			if used.Launches > c.mostLaunches {
+				t.Errorf("it took %d launches", used.Launches)
+			}
+		})
+	}
+}
+
+func TestKnownGroupsCostLaterBatchesNothing(t *testing.T) {
+	const groups, batches = 20_000, 30
+	f, s := newFixture(t), sample.New(t)
+	hosts := []arrow.RecordBatch{named(counting(groups, 0), counting(groups, 0))}
+	for i := range batches { // of which only some have nulls
+		hosts = append(hosts, named(filled(int64Type, 100, func(int) int64 { return s.Int64N(groups) }), counting(100, i%3*4)))
+	}
+	var resident gpu.Batches
+	for _, host := range hosts {
+		resident = append(resident, f.resident(host))
+	}
+	run := func(count int) gpu.Counters {
+		return f.during(func() {
+			f.mustAgree(array.NewTableFromRecords(hosts[0].Schema(), hosts[:count]), resident[:count], query{"", "a", "sum(b), count(b), max(b)", true})
+		})
+	}
+	if one, all := run(1), run(1+batches); all.Launches-one.Launches > batches+1 || all.Waits-one.Waits > batches {
+		t.Errorf("one batch took %+v, and all %+v", one, all)
+	}
+}
+
+func TestKeysOfEveryLength(t *testing.T) {
+	f, s := newFixture(t), sample.New(t)
+	dtypes := []arrow.DataType{
+		boolType, arrow.PrimitiveTypes.Int8, arrow.PrimitiveTypes.Float32, int64Type, &arrow.Decimal32Type{Precision: 5}, &arrow.Decimal128Type{Precision: 38, Scale: 30},
+		arrow.FixedWidthTypes.Date32, &arrow.Decimal256Type{Precision: 76, Scale: 70}, arrow.PrimitiveTypes.Float64, &arrow.Decimal256Type{Precision: 50},
+	}
+	var columns []arrow.Array
+	var keys []string
+	for i, dtype := range dtypes {
+		columns = append(columns, filled(dtype, 5000, func(int) int64 { return []int64{1, 1, 1, 1, 0, -1}[s.IntN(6)] }))
+		if keys = append(keys, string(rune('a'+i))); i%2 == 1 && dtype.ID() != arrow.DECIMAL256 {
+			keys[i] = fmt.Sprintf("k%d: cast(-%s, %q)", i, keys[i], dtype) // so that high bits are set
+		}
+		host := named(columns...)
+		f.mustAgree(host, f.resident(host), query{"", strings.Join(keys, ", "), "count()", true})
+	}
+	tooLong := query{"", "h, j, x: h + h, y: j + j", "count()", true}
+	if explained := must(tooLong.on(f.resident(named(columns...))).Explain(f.ctx)).String(); !strings.Contains(explained, "more than 1,008 bits") {
+		t.Errorf("it is placed as %s", explained)
+	}
+}
+
+func TestFloatKeysHaveOneZeroAndOneNaN(t *testing.T) {
+	f := newFixture(t)
+	for _, dtype := range []arrow.DataType{arrow.PrimitiveTypes.Float32, arrow.PrimitiveTypes.Float64} {
+		host := named(sample.FromJSON(dtype, `[0, -0.0, "NaN", null, 1, "-Inf", "Inf"]`))
+		f.mustAgree(host, f.resident(host), query{"", "a", "count(), min(a), max(a)", true}, query{"", "a - a", "count(), sum(a)", true})
+	}
+}
