@@ -2,6 +2,7 @@ package gpu_test
 
 import (
 	"fmt"
+	"math"
 	"math/big"
 	"slices"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/memory"
+	"github.com/apache/arrow-go/v18/arrow/scalar"
 
 	"github.com/volley/volley"
 	"github.com/volley/volley/dispatch"
@@ -110,5 +112,42 @@ func TestSingleCallsOnResidentDecimals(t *testing.T) {
 				t.Fatalf("%v of %s: got %v and %v, want %v and %v", call, host.DataType(), got, err, want, wantErr)
 			}
 		}
+	}
+}
+
+func TestASumThatOverflowsIsTheCPUsError(t *testing.T) {
+	f := newFixture(t)
+	nines := `"` + strings.Repeat("9", 76) + `"`
+	for _, c := range []struct {
+		dtype arrow.DataType
+		most  string
+	}{{int64Type, "9223372036854775807"}, {int64Type, "-9223372036854775807"}, {arrow.PrimitiveTypes.Uint64, `"18446744073709551615"`}, {types.DecimalType(76, 0), nines}} {
+		values := sample.FromJSON(c.dtype, "[0"+strings.Repeat(", "+c.most, 2999)+"]")
+		host := named(values, filled(int32Type, 3000, func(row int) int64 { return int64(min(row, 2)) }))
+		resident := f.resident(host)
+		for _, keys := range []string{"", "b"} {
+			if f.mustAgree(host, resident, query{"", keys, "mean(a)", true}); f.agrees(query{"", keys, "count(), sum(a)", true}, host, resident) == nil {
+				t.Errorf("the sum of %s by %q fits", c.most, keys)
+			}
+		}
+	}
+}
+
+func TestScalarsThatNoDecimalEquals(t *testing.T) {
+	f, host := newFixture(t), sample.FromJSON(types.DecimalType(20, 2), `["-0.11", "-0.10", null, "0.10", "0.11"]`)
+	for _, v := range []float64{math.NaN(), math.Inf(1), math.Inf(-1), 0.1, -0.1, 1e300} {
+		for _, name := range []string{"less", "less_equal", "equal", "not_equal", "greater", "greater_equal"} {
+			want := must(volley.Call(volley.WithBackend(background, dispatch.Go), name, host, scalar.NewFloat64Scalar(v)))
+			f.holds(keep(f, must(volley.Call(f.ctx, name, f.upload(host), scalar.NewFloat64Scalar(v)))), want.(arrow.Array))
+		}
+	}
+}
+
+func TestAnUnchosenSideNeedNotConvert(t *testing.T) {
+	f := newFixture(t)
+	signed, huge := f.upload(sample.FromJSON(arrow.PrimitiveTypes.Int8, "[-1, -2]")), f.upload(sample.FromJSON(arrow.PrimitiveTypes.Uint64, `["18446744073709551615", 7]`))
+	f.holds(keep(f, must(volley.IfElse(f.ctx, sample.FromJSON(boolType, "[true, false]"), signed, huge))), sample.FromJSON(int64Type, "[-1, 7]"))
+	if _, err := volley.IfElse(f.ctx, sample.FromJSON(boolType, "[false, true]"), signed, huge); err == nil || !strings.Contains(err.Error(), "row 0: value 18446744073709551615") {
+		t.Errorf("got %v", err)
 	}
 }

@@ -15,6 +15,7 @@ import (
 func TestGroupsOfEveryNumberAndSpread(t *testing.T) {
 	const rows = 60_000
 	s := sample.New(t)
+	rare := func(row int) int64 { return []int64{int64(row), -1}[min(row%100, 1)] }
 	hot := func(row int) int64 { return []int64{7, s.Int64N(rows)}[s.IntN(10)/9] }
 	for name, c := range map[string]struct {
 		key          func(row int) int64
@@ -26,6 +27,7 @@ func TestGroupsOfEveryNumberAndSpread(t *testing.T) {
 		"one hot among many":      {hot, 20},
 		"all distinct":            {func(row int) int64 { return int64(row) * 7919 % rows }, 20},
 		"only in high bits":       {func(row int) int64 { return int64(row%30_000) << 47 }, 22},
+		"new ones are rare":       {rare, 16},
 		"sorted":                  {func(row int) int64 { return int64(row / 100) }, 16},
 		"one, and then a flood":   {func(row int) int64 { return int64(max(row-20_000, 0)) }, 32},
 	} {

@@ -11,13 +11,12 @@ import (
 	"github.com/volley/volley/internal/group"
 	"github.com/volley/volley/internal/program"
 	"github.com/volley/volley/internal/ptx"
-	"github.com/volley/volley/internal/types"
 )
 
 // A table is the groups of an aggregate with keys. It stays on the device between batches; gpu/cuda/groups.cuh describes it.
 //
 // Rows go in pieces, each as long as the table should have room for if new groups keep coming at the rate of the last.
-// So few groups take two launches, and many a launch or two for each doubling, with no row read twice.
+// So few groups take up to three launches, and many a launch or two for each doubling, with no row read twice.
 type table struct {
 	*layout
 	records       kept
@@ -31,9 +30,7 @@ type table struct {
 
 const (
 	leastPiece = 4096
-	// fewGroups may be new in a piece without being taken for a trend.
-	fewGroups = 64
-	mostSlots = 2 * program.MaxGroups
+	mostSlots  = 2 * program.MaxGroups
 )
 
 func newTable(l *layout, keys []*program.Node, lookedUp lookedUp) *table {
@@ -65,7 +62,7 @@ func (t *table) add(p *pass, rows device.Bits) {
 // makeRoom returns how many of some rows to take next. It keeps the table at most half full.
 func (t *table) makeRoom(c *exec.Context, rows int) int {
 	expected := t.rate * float64(rows)
-	if needed := int(min(expected, max(leastPiece, float64(t.groups/4)))); t.slots == 0 || t.slots/2-t.groups < needed {
+	if needed := int(min(expected, max(leastPiece/2, float64(t.groups/4)))); t.slots == 0 || t.slots/2-t.groups < needed {
 		growth := int64(2)
 		if t.rate > 0.5 && expected > 3*float64(t.groups) {
 			growth = 4
@@ -153,10 +150,10 @@ func (t *table) addPiece(p *pass, rows device.Bits) (postponed device.Bits) {
 	} else if t.groups += added; added > 0 {
 		t.firstsEnd = max(t.firstsEnd, p.first+int64(p.inputs.Rows))
 	}
-	if t.rate = float64(added) / float64(p.inputs.Rows); added <= fewGroups && t.rate < 0.5 {
-		t.rate = 0
+	if t.rate = min(float64(added+1)/float64(p.inputs.Rows), 1); !isFull { // never zero, since a filter may have kept no row yet
+		return device.Bits{}
 	}
-	return []device.Bits{{}, {Ptr: marks}}[types.BitOf(isFull)]
+	return device.Bits{Ptr: marks}
 }
 
 // inOrder returns the slot of each group, in order of their first rows.

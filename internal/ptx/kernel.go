@@ -42,9 +42,6 @@ var (
 	exists = Reg{3, predicate, perRow}
 )
 
-// IsWide reports a register of 64 bits.
-func (r Reg) IsWide() bool { return r.class == wide }
-
 type stepKind uint8
 
 const (

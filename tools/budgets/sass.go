@@ -27,6 +27,7 @@ type assembler struct{ ptxas, nvdisasm, arch string }
 var (
 	usage       = regexp.MustCompile(`(?s)Compiling entry function '(\w+)'.*?(\d+) bytes stack frame, (\d+) bytes spill stores.*?Used (\d+) registers`)
 	instruction = regexp.MustCompile(`^\s+/\*[0-9a-f]{4,}\*/\s+(?:@!?U?P\w+\s+)?(.*?)\s*;`)
+	jump        = regexp.MustCompile(`^(BRA|CALL).*\(\.L_x_`)
 	target      = regexp.MustCompile("`\\((.*?)\\)")
 )
 
@@ -105,7 +106,7 @@ func (s span) has(other span) bool { return s.start <= other.start && other.end 
 // loops returns them from the shortest.
 func (l listing) loops() (loops []span) {
 	for i, in := range l.code {
-		if found := target.FindStringSubmatch(in); found != nil && !strings.HasPrefix(in, "BSSY") && !strings.HasPrefix(in, "RET") && l.labels[found[1]] < i {
+		if found := target.FindStringSubmatch(in); jump.MatchString(in) && l.labels[found[1]] < i {
 			loops = append(loops, span{l.labels[found[1]], i + 1})
 		}
 	}
