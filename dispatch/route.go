@@ -9,7 +9,9 @@ import (
 	"sync"
 	"time"
 
+	"github.com/volley/volley/gpu"
 	"github.com/volley/volley/internal/device"
+	"github.com/volley/volley/internal/types"
 )
 
 // A Router sends calls and pipelines on host data to the GPU only where that has been measured to be
@@ -163,6 +165,8 @@ func (r *Router) measureIfDue(ctx context.Context) {
 	defer r.mu.Unlock()
 	if r.noUpload = err; err == nil {
 		r.uploadRate = rate
+	} else if errors.Is(err, gpu.ErrOutOfMemory) { // which may pass
+		r.asked, r.spent = false, 0
 	}
 }
 
@@ -205,7 +209,9 @@ func (rt *Route) Finish(elapsed time.Duration, err error) (again bool) {
 	h, rate := rt.history, float64(rt.bytes)/max(elapsed, 1).Seconds()
 	switch {
 	case err != nil && rt.OnGPU:
-		h.gpuRate, h.failed = 0, true
+		if _, isTheData := errors.AsType[*types.RowError](err); !isTheData {
+			h.gpuRate, h.failed = 0, true
+		}
 		return true
 	case err != nil: // it may have stopped early
 	case !rt.OnGPU:

@@ -15,6 +15,7 @@ import (
 	"github.com/volley/volley/internal/ops/aggregate"
 	"github.com/volley/volley/internal/ops/convert"
 	"github.com/volley/volley/internal/sample"
+	"github.com/volley/volley/internal/types"
 )
 
 const gigabyte = 1e9
@@ -149,5 +150,23 @@ func TestARoutedCallFinishesOnTheCPUIfTheGPUFails(t *testing.T) {
 	t.Setenv("VOLLEY_EMULATOR_FAIL", "")
 	if onGPU, err := routed(func(ctx context.Context) error { _, err := Call(ctx, aggregate.Sum, values); return err }); onGPU || err != nil {
 		t.Errorf("a float sum was routed to the GPU (error: %v)", err)
+	}
+}
+
+func TestPassingTroublesDoNotEndTheRouting(t *testing.T) {
+	measurements := 0
+	r := &Router{Patience: time.Second, MeasureUpload: func(context.Context) (float64, error) {
+		if measurements++; measurements == 1 {
+			return 0, gpu.ErrOutOfMemory
+		}
+		return 1e12, nil
+	}}
+	run := func(err error) bool {
+		route := r.Choose(t.Context(), Work{Bytes: 1e9})
+		route.Finish(time.Second, err)
+		return route.OnGPU
+	}
+	if run(nil) || run(nil) || !run(types.ErrorAt(0, "1 / 0")) || !run(nil) {
+		t.Errorf("after %d measurements, the choice is %+v", measurements, r.Preview(t.Context(), Work{Bytes: 1e9}))
 	}
 }

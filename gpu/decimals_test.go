@@ -151,3 +151,29 @@ func TestAnUnchosenSideNeedNotConvert(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestDecimalsAtAnyAddressAndBeyondTheirPrecision(t *testing.T) {
+	const rows = 3000
+	f, s := newFixture(t), sample.New(t)
+	values := drawDecimals(s, types.DecimalType(30, 2), rows).Data().Buffers()[1]
+	dtype := types.DecimalType(3, 2)
+	host := named(array.MakeFromData(array.NewData(dtype, rows, []*memory.Buffer{nil, values}, nil, 0, 0)), filled(types.DecimalType(38, 4), rows, func(int) int64 { return 1 << 62 }))
+	for _, shift := range []int{0, 1, 4, 8} {
+		padded := memory.NewBufferBytes(append(make([]byte, shift), values.Bytes()...))
+		bytes := f.upload(array.MakeFromData(array.NewData(arrow.PrimitiveTypes.Uint8, padded.Len(), []*memory.Buffer{nil, padded}, nil, 0, 0)))
+		wrapped := keep(f, must(gpu.Wrap(f.ctx, dtype, rows, gpu.Pointers{Values: must(bytes.Pointers(f.ctx)).Values + uintptr(shift)}, nil)))
+		resident := keep(f, must(gpu.NewBatch(host.Schema(), []*gpu.Array{wrapped, f.upload(host.Column(1))}, rows)))
+		f.mustAgree(host, resident, query{list: "a / b, a + b, a < b"}, query{"a > 0", "", "sum(a), max(a)", true})
+	}
+}
+
+func TestACastThatCannotFailDoesNotWait(t *testing.T) {
+	f := newFixture(t)
+	integers := f.upload(sample.FromJSON(int32Type, "[-2147483648, 2147483647]"))
+	if c := f.during(func() { keep(f, must(volley.Cast(f.ctx, integers, types.DecimalType(12, 2)))) }); c.Waits != 0 {
+		t.Errorf("it took %+v", c)
+	}
+	if _, err := volley.Cast(f.ctx, integers, types.DecimalType(11, 2)); err == nil {
+		t.Error("eleven digits hold them")
+	}
+}

@@ -62,7 +62,7 @@ func (q query) on(source volley.Data) *pipeline.Pipeline {
 	return p.Select(pipeline.ParseList(q.list)...)
 }
 
-// agrees holds a query on the device to the portable backend's rows or error, which it returns. Nothing may run on the CPU.
+// agrees holds a query on the device to the portable backend's rows or error, which it returns. The CPU may only encode text.
 func (f fixture) agrees(q query, host, source volley.Data) error {
 	f.Helper()
 	want, wantErr := q.on(host).Collect(volley.WithThreads(volley.WithBackend(background, dispatch.Go), 1))
@@ -71,7 +71,9 @@ func (f fixture) agrees(q query, host, source volley.Data) error {
 	if err == nil {
 		defer got.Release()
 	}
-	if explained := must(p.Explain(ctx)); slices.ContainsFunc(explained.Steps[1:], func(s pipeline.Step) bool { return s.Backend != dispatch.CUDA }) {
+	if explained := must(p.Explain(ctx)); slices.ContainsFunc(explained.Steps[1:], func(s pipeline.Step) bool {
+		return s.Backend != dispatch.CUDA && !strings.HasPrefix(s.Stages[0], "encode")
+	}) {
 		f.Fatalf("%+v leaves the GPU:\n%s", q, explained)
 	}
 	if fmt.Sprint(err) != fmt.Sprint(wantErr) {
@@ -249,5 +251,28 @@ func TestAnAggregateWaitsForNoCheckBeforeItsEnd(t *testing.T) {
 	}
 	if err := f.agrees(query{"", "", "sum(divide(a, (a - 4321) * (a - 7000)))", true}, host, resident); err == nil || !strings.Contains(err.Error(), "row 4321") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestATakeNeedsNoRowPastItsLast(t *testing.T) {
+	f := newFixture(t)
+	one := f.resident(named(sample.FromJSON(int64Type, "[1, 2, 0]")))
+	quotients := func(source volley.Data, indices string) (string, error) {
+		table, err := query{list: "divide(100, a)"}.on(source).Take(sample.FromJSON(int32Type, indices)).Collect(f.ctx)
+		if err != nil {
+			return "", err
+		}
+		return fmt.Sprint(keep(f, table).Column(0).Data().Chunks()), nil
+	}
+	for _, source := range []volley.Data{one, gpu.Batches{one, one}} {
+		for indices, want := range map[string]string{"[1, 0]": "[[50 100]]", "[null]": "[[(null)]]", "[0, 2]": "divides by zero", "[-1]": "index -1"} {
+			if got, err := quotients(source, indices); !strings.Contains(fmt.Sprint(got, err), want) {
+				t.Errorf("%T at %s: got %s and %v, want %s", source, indices, got, err, want)
+			}
+		}
+	}
+	two := gpu.Batches{one, one}
+	if got := keep(f, must(pipeline.From(two).Take(sample.FromJSON(int32Type, "[4, 0]")).Collect(f.ctx))); fmt.Sprint(got.Column(0).Data().Chunks()) != "[[2 1]]" {
+		t.Errorf("a take from two batches gives %v", got)
 	}
 }

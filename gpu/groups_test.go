@@ -1,6 +1,7 @@
 package gpu_test
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
@@ -8,8 +9,11 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 
+	"github.com/volley/volley"
+	"github.com/volley/volley/dispatch"
 	"github.com/volley/volley/gpu"
 	"github.com/volley/volley/internal/sample"
+	"github.com/volley/volley/pipeline"
 )
 
 func TestGroupsOfEveryNumberAndSpread(t *testing.T) {
@@ -93,5 +97,35 @@ func TestFloatKeysHaveOneZeroAndOneNaN(t *testing.T) {
 	for _, dtype := range []arrow.DataType{arrow.PrimitiveTypes.Float32, arrow.PrimitiveTypes.Float64} {
 		host := named(sample.FromJSON(dtype, `[0, -0.0, "NaN", null, 1, "-Inf", "Inf"]`))
 		f.mustAgree(host, f.resident(host), query{"", "a", "count(), min(a), max(a)", true}, query{"", "a - a", "count(), sum(a)", true})
+	}
+}
+
+func TestTextOnTheHostGoesUpAsDictionaries(t *testing.T) {
+	const rows = 140_000 // more than a morsel
+	f, s := newFixture(t), sample.New(t)
+	words := func(dtype arrow.DataType, distinct int64) arrow.Array {
+		numbers := filled(int64Type, rows, func(row int) int64 { return (s.Int64N(distinct) + int64(row/100_000) - 1) * 100_000_007 % 1e10 })
+		return must(volley.Cast(background, numbers, dtype)).(arrow.Array)
+	}
+	host := named(words(arrow.BinaryTypes.String, 3), words(arrow.BinaryTypes.LargeString, 500), counting(rows, 7))
+	c := f.during(func() { f.mustAgree(host, host, query{"", "a", "sum(c)", true}) })
+	if c.BytesUploaded > 13*rows || c.BytesDownloaded > 256 {
+		t.Errorf("moved %+v", c)
+	}
+	f.mustAgree(host, host, query{`b != "0"`, "a, b", "count(), count(a), max(c)", true}, query{"c < 0", "b", "count()", true})
+
+	lacking := query{"", "a", "min(b)", true}
+	got, want := keep(f, must(lacking.on(host).Collect(volley.WithBackend(f.ctx, dispatch.CUDA)))), must(lacking.on(host).Collect(background))
+	if !array.TableEqual(got, want) {
+		t.Errorf("on the CPU after all: got %v, want %v", got, want)
+	}
+}
+
+func TestTheMemoryLimitStopsAGroupByWithinABatch(t *testing.T) {
+	f := newFixture(t)
+	p := query{"", "a", "count()", true}.on(f.resident(named(counting(400_000, 0)))).MemoryLimit(100_000)
+	var err error
+	if c := f.during(func() { _, err = p.Collect(f.ctx) }); !errors.Is(err, pipeline.ErrMemoryLimit) || c.Launches > 3 {
+		t.Errorf("got %v after %+v", err, c)
 	}
 }

@@ -94,7 +94,7 @@ func TestResidentDataStaysOnTheDevice(t *testing.T) {
 func TestWhatAGPULacksMovesAtOneBoundary(t *testing.T) {
 	d, ctx := sample.GPU(t), volley.WithBackend(checked(t), dispatch.CUDA)
 	from := pipeline.From(wide())
-	p := from.Filter(parse("n < 30")).GroupBy(parse("s")).Aggregate(parse("total: sum(n)")).Filter(parse("total > 27"))
+	p := from.Filter(parse("n < 30")).GroupBy(parse("s")).Aggregate(list("total: sum(n), min(s)")...).Filter(parse("total > 27")).Select(list("s, total")...)
 	gives(t, ctx, p, "s: 4 5 6 7 8 9; total: 28 30 32 34 36 38")
 	if got := route(ctx, p); got != "cpu > upload n, s > gpu > download n, s > cpu > cpu" || !strings.Contains(must(p.Explain(ctx)).String(), "a GPU lacks grouping by s") {
 		t.Errorf("the route is %s", got)

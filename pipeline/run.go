@@ -51,8 +51,8 @@ func (p *Pipeline) placedRun(ctx context.Context, goal purpose) (run, error) {
 	if r.route != nil && r.route.OnGPU {
 		r.Plan, r.unplaced = copyOf(plan), plan
 	}
-	_, isResident := p.source.Data.(gpu.Batches)
-	r.Steps = placed(r.Steps, isResident, goal == toEndOnGPU || r.choice.OnGPU, goal == toEndOnGPU)
+	resident, _ := p.source.Data.(gpu.Batches)
+	r.Steps = placed(r.Steps, len(resident), goal == toEndOnGPU || r.choice.OnGPU, goal == toEndOnGPU)
 	r.Run, err = engine.NewRun(ctx, r.Plan, p.source)
 	return r, named(err)
 }

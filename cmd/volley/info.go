@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"io"
 	"runtime"
@@ -62,7 +61,7 @@ func compileKernels(out io.Writer) error {
 		})
 	}
 	compiling.Wait()
-	return errors.Join(errs...)
+	return cmp.Or(errs...)
 }
 
 func describeMachine(chosen dispatch.Backend) string {

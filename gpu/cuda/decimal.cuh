@@ -35,7 +35,7 @@ template <int W> INLINE bool multiplyDigits(Wide<W> a, Wide<W> b, Wide<W>& produ
       below = total.at[i], total.at[i] = uint64(carry), carry >>= 64;
     }
     fits &= carry == 0;
-    EACH_WORD(W) y.at[W - 1 - i] = i == W - 1 ? 0 : y.at[W - 2 - i];
+    shiftWord(y);
   }
   if (!(fits &= !isNegative(total))) EACH_WORD(W) total.at[i] = ~uint64(0) >> (i == W - 1);
   product = negatedIf(isNegative(a) != isNegative(b), total);
@@ -50,8 +50,11 @@ template <int W> INLINE bool divideDigits(Wide<W> a, Wide<W> b, Wide<W>& quotien
     remainder.at[0] = digits.at[0] % divisor.at[0];
     digits.at[0] /= divisor.at[0];
   } else {
+    int bit = 0;
 #pragma unroll 1
-    for (int bit = 0; bit < 64 * W; bit++) {
+    for (; bit < 64 * W && digits.at[W - 1] == 0; bit += 64) shiftWord(digits);
+#pragma unroll 1
+    for (; bit < 64 * W; bit++) {
       const bool top = shiftIn(digits, false);
       digits.at[0] |= divisionStep(remainder, top, divisor);
     }

@@ -38,6 +38,7 @@ struct Table {
         matches &= hasClaimed || held.at[i] == key.at[i];
       }
       if (matches) found = record(slot), isAdded = hasClaimed, seeks = false;
+      else if (probes % 8 == 1) seeks &= mayAdd();  // a full table is not searched to its end
     }
     return found;
   }
@@ -122,7 +123,7 @@ template <class Tally> INLINE void flushGroups(uint32 kept, uint32 copies, uint3
   for (uint32 group = threadIdx.x; group < kept; group += THREADS) {
     typename Tally::State total{};
 #pragma unroll 1
-    for (uint32 i = 0; i < copies; i++) total = Tally::join(total, Cell{scratch + ownCell + group * copies + i, step}.read<typename Tally::State>());
+    for (uint32 i = 0; i < copies; i++) total = Tally::join(total, Tally::read({scratch + ownCell + group * copies + i, step}));
     uint64 record = recordsKept()[group];
     asm("" : "+l"(record));  // nvcc 12.0 never finishes if inGlobal is given a loaded address
     Tally::template addTo<uint64>({inGlobal<uint64>(record) + cell, 1}, total);

@@ -47,7 +47,7 @@ OPERATOR(total_float_sum, FloatSum::total)
 
 #define TALLY(name, T)                                                                                                \
   OPERATOR(join_##name, T::join) OPERATOR(add_block_##name, addBlock<T>) OPERATOR(join_records_##name, joinRecords<T>) \
-  OPERATOR(add_to_group_##name, addToGroup<T>) OPERATOR(flush_groups_##name, flushGroups<T>)
+  OPERATOR(add_to_group_##name, addToGroup<T>) OPERATOR(flush_groups_##name, flushGroups<T>) OPERATOR(read_##name, readCell<T>)
 TALLY(sum_1, Sum<1>) TALLY(sum_2, Sum<2>) TALLY(sum_3, Sum<3>) TALLY(sum_5, Sum<5>) TALLY(float_sum, FloatSum)
 TALLY(greatest_1, Greatest<1>) TALLY(greatest_2, Greatest<2>) TALLY(greatest_4, Greatest<4>)
 

@@ -1,5 +1,5 @@
 // The running aggregates of a group. Its record has a cell for each, whose words start as zeros.
-// A tally says what a cell holds: its State, how two join, and how threads add to one at once.
+// A tally says what a cell holds: its State, how two join, how threads add to one at once, and how to read it afterwards.
 #pragma once
 #include "wide.cuh"
 
@@ -13,10 +13,10 @@ struct Cell {
 
   INLINE uint64* word(int i) const { return first + i * step; }
 
-  template <class State> INLINE State read() const {
-    State state;
-    EACH_WORD(int(sizeof state / 8)) state.at[i] = *word(i);
-    return state;
+  template <int W> INLINE Wide<W> read() const {
+    Wide<W> words;
+    EACH_WORD(W) words.at[i] = *word(i);
+    return words;
   }
 };
 
@@ -25,6 +25,7 @@ template <int W> struct Sum {
   typedef Wide<W> State;
 
   static INLINE State join(State a, State b) { return a + b; }
+  static INLINE State read(Cell cell) { return cell.read<W>(); }
 
   // Limb is the widest integer that the cell's memory adds in one instruction.
   template <class Limb> static INLINE void addTo(Cell cell, State v) {
@@ -46,6 +47,7 @@ template <int W> struct Sum {
 struct FloatSum {
   typedef Wide<2> State;
 
+  static INLINE State read(Cell cell) { return cell.read<2>(); }
   static INLINE float64 part(State v, int i) { return reinterpret<float64>(v.at[i]); }
 
   static INLINE float64 lostBy(float64 a, float64 b) {
@@ -66,31 +68,55 @@ struct FloatSum {
   static INLINE float64 total(State v) { return part(v, 0) + (part(v, 1) - part(v, 1) == 0 ? part(v, 1) : 0); }
 };
 
-// Greatest holds an unsigned number. If that has several words, one more follows as their lock.
+// Greatest holds an unsigned number. No instruction can raise several words at once, so a longer one has two more: a lock, and
+// a word for the numbers near the middle of the range. Those are the keys of decimals that fit in 64 bits, and need no lock.
 template <int W> struct Greatest {
   typedef Wide<W> State;
+  static constexpr int LOCK = W, NEAR = W + 1;
 
   static INLINE State join(State a, State b) { return isBelow(a, b) ? b : a; }
 
-  template <class> static INLINE void addTo(Cell cell, State v) {
+  // nearStart is what zero stands for in that word, where it also means that there was none.
+  static INLINE State nearStart() {
+    State start = widened<W>(int64(uint64(1) << 63));
+    return start.at[W - 1] >>= 1, start;
+  }
+
+  static INLINE State read(Cell cell) {
+    if constexpr (W > 1) {
+      if (const uint64 near = *cell.word(NEAR)) return join(cell.read<W>(), nearStart() + State{near});
+    }
+    return cell.read<W>();
+  }
+
+  static INLINE void raise(uint64* word, uint64 v) {
+    if (v > peek(word)) atomicMax(word, v);
+  }
+
+  template <class Limb> static INLINE void addTo(Cell cell, State v) {
     if constexpr (W == 1) {
-      if (v.at[0] > peek(cell.word(0))) atomicMax(cell.word(0), v.at[0]);
-    } else {
-      uint32* const lock = reinterpret_cast<uint32*>(cell.word(W));
+      raise(cell.word(0), v.at[0]);
+    } else if (const State near = v - nearStart(); near == State{near.at[0]} && near.at[0] != 0) {
+      raise(cell.word(NEAR), near.at[0]);
+    } else if (!(v == State{}) && v.at[W - 1] >= peek(cell.word(W - 1))) {  // the top word never falls
+      uint32* const lock = reinterpret_cast<uint32*>(cell.word(LOCK));
+      const auto fence = [] { sizeof(Limb) == 4 ? __threadfence_block() : __threadfence(); };
 #pragma unroll 1
       for (bool done = false; !done;) {  // the lane that has the lock gives it up before any waits again
         if ((done = atomicCAS(lock, 0, 1) == 0)) {
-          __threadfence();
+          fence();
           State held;
           EACH_WORD(W) held.at[i] = peek(cell.word(i));
           if (isBelow(held, v)) EACH_WORD(W) *static_cast<volatile uint64*>(cell.word(i)) = v.at[i];
-          __threadfence();
+          fence();
           atomicExch(lock, 0);
         }
       }
     }
   }
 };
+
+template <class Tally> INLINE typename Tally::State readCell(uint64 cell) { return Tally::read({inGlobal<uint64>(cell), 1}); }
 
 template <int W> INLINE Wide<W> fromLane(Wide<W> v, int lane) {
   EACH_WORD(W) v.at[i] = __shfl_sync(ALL, v.at[i], lane);
@@ -135,7 +161,7 @@ template <class Tally> INLINE typename Tally::State joinRecords(uint64 cell, uin
   typename Tally::State mine{};
 #pragma unroll 1
   for (uint32 i = threadIdx.x; i < records; i += THREADS) {
-    mine = Tally::join(mine, Cell{inGlobal<uint64>(cell) + i * stride, 1}.read<typename Tally::State>());
+    mine = Tally::join(mine, Tally::read({inGlobal<uint64>(cell) + i * stride, 1}));
   }
   return joinBlock<Tally>(mine);
 }

@@ -77,6 +77,12 @@ template <int W> INLINE bool shiftIn(Wide<W>& v, bool bit) {
   return bit;
 }
 
+// shiftWord multiplies by 2^64.
+template <int W> INLINE void shiftWord(Wide<W>& v) {
+  EACH_WORD(W - 1) v.at[W - 1 - i] = v.at[W - 2 - i];
+  v.at[0] = 0;
+}
+
 // divisionStep brings a bit down to the remainder of a long division, and returns the quotient's next.
 template <int W> INLINE bool divisionStep(Wide<W>& remainder, bool bit, Wide<W> divisor) {
   shiftIn(remainder, bit);

@@ -19,14 +19,14 @@ import (
 // A cell is one running aggregate in a group's record, as gpu/cuda/totals.cuh describes.
 type cell struct {
 	tally         string // how the names of its operators end
-	words, stored int    // of its state, and with any lock
+	words, stored int    // of its state, and in a record
 	offset        int    // in words
 }
 
 func sumCell(words int) cell { return cell{"sum_" + strconv.Itoa(words), words, words, 0} }
 
 func greatestCell(words int) cell {
-	return cell{"greatest_" + strconv.Itoa(words), words, words + types.BitOf(words > 1), 0}
+	return cell{"greatest_" + strconv.Itoa(words), words, words + 2*types.BitOf(words > 1), 0}
 }
 
 // A layout says where things are in a record. It depends only on types, so it serves every batch.

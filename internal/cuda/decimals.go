@@ -1,6 +1,7 @@
 package cuda
 
 import (
+	"math"
 	"math/big"
 	"slices"
 	"strconv"
@@ -148,6 +149,11 @@ func calculates(b *function.Bound) bool {
 
 func (g *generator) decimalArithmetic(b *function.Bound, args []value) (value, ptx.Reg) {
 	shifts, digits := shiftsOf(b)
+	for i, o := range b.Args { // nothing holds a column to its precision
+		if o.Col != nil && shifts[i] > 0 {
+			digits = max(digits, int(math.Ceil(float64(bitsOf(o.Type))*math.Log10(2)))+shifts[i])
+		}
+	}
 	words, ok := wordsFor(digits, b.Result), ptx.True
 	var staged [2][]ptx.Reg
 	for i := range staged {
@@ -235,7 +241,7 @@ func canCastDecimals(from, to arrow.DataType) bool {
 func hasRatio(dtype arrow.DataType) bool { return uint(types.ScaleOf(dtype)) <= types.WideDigits }
 
 func (g *generator) castDecimals(x []ptx.Reg, from, to arrow.DataType, round bool) (result []ptx.Reg, ok ptx.Reg) {
-	_, scale := shapeOf(from)
+	fromDigits, scale := shapeOf(from)
 	if to.ID() == arrow.FLOAT64 {
 		digits := g.digits(x, from, wordsFor(scale, from))
 		return g.Apply(inWords("ratio", digits), slices.Concat(digits, g.integer(powerOfTen(scale), len(digits)))...), ptx.True
@@ -249,5 +255,8 @@ func (g *generator) castDecimals(x []ptx.Reg, from, to arrow.DataType, round boo
 		digits, ok = g.shifted(digits, toScale-scale)
 	}
 	result, isHeld := g.narrowed(digits, to)
+	if toDigits, _ := shapeOf(to); types.InfoOf(from).IsInteger() && arrow.IsDecimal(to.ID()) && toScale >= 0 && fromDigits+toScale <= toDigits {
+		return result, ptx.True
+	}
 	return result, g.And(ok, isHeld)
 }

@@ -51,7 +51,11 @@ func (t *table) add(p *pass, rows device.Bits) {
 			own.Offset += start
 		}
 		start += piece.inputs.Rows
-		if postponed := t.addPiece(piece, own); postponed != (device.Bits{}) {
+		postponed := t.addPiece(piece, own)
+		if p.worker.CheckMemory != nil {
+			p.Work.Fail(p.worker.CheckMemory())
+		}
+		if postponed != (device.Bits{}) {
 			t.rate = 1
 			t.resize(p.Context, 2*int64(t.slots))
 			t.add(piece, postponed)

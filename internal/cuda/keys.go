@@ -121,14 +121,10 @@ func (g *generator) unpackKeys(words []ptx.Reg, keys []*program.Node, encoders [
 
 // decodeKeys returns the values that have the codes.
 func decodeKeys(c *exec.Context, encoder *group.Encoder, codes *device.Array) *device.Array {
-	all := make([]uint32, len(encoder.Values.Keys))
-	for i := range all {
-		all[i] = uint32(i)
-	}
-	col, err := c.Reopen(encoder.Column(c, all))
+	col, err := c.Reopen(encoder.All(c))
 	if c.Work.Fail(err); c.Work.Err() != nil {
 		return nil
 	}
 	onDevice(c, col)
-	return deviceIndices{values: codes.Values(), count: codes.Len(), width: 4, reach: uint64(len(all))}.gather(c, col.Device)
+	return deviceIndices{values: codes.Values(), count: codes.Len(), width: 4, reach: uint64(col.Rows)}.gather(c, col.Device)
 }

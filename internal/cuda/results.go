@@ -51,7 +51,7 @@ func (t *totals) finish(c *exec.Context, p *program.Program, seen int64) ([]*dev
 func (t *table) finish(c *exec.Context, p *program.Program, seen int64) ([]*device.Array, []rowCheck) {
 	f, slots := newFinisher(c, t.layout, t.groups, seen), t.inOrder(c)
 	record := f.Offset(f.address(t.records.at()), f.Widen(f.Load(c.Work.Address(slots), 4)[0]), 8*t.stride)
-	f.read = func(of *cell) []ptx.Reg { return f.Gather(f.wordAt(record, of.offset), 8*of.words) }
+	f.read = func(of *cell) []ptx.Reg { return f.Apply("read_"+of.tally, f.wordAt(record, of.offset)) }
 	f.recordsOf = func(group int) (device.Ptr, int) {
 		var slot [4]byte
 		c.Work.Read(slot[:], slots.Plus(4*group))

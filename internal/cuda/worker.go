@@ -20,6 +20,8 @@ const MaxRows = 1 << 30
 type Worker struct {
 	// InputStays says that the batches stay on the device anyway, so that holding them costs nothing.
 	InputStays bool
+	// CheckMemory, unless it is nil, is called as the groups grow. Its error ends the work.
+	CheckMemory func() error
 
 	settings exec.Settings
 	device   *device.Device // nil for the context's

@@ -51,7 +51,7 @@ func (f Fused) Stage() Stage {
 func (f Fused) Start(s *StepRun) (Stage, error) {
 	if f.step = s; s.Parallel && s.OnGPU {
 		w := cuda.NewWorker(s.settings, s.source.device, f.Program)
-		f.worker, w.InputStays = w, s.readsMemory()
+		f.worker, w.InputStays, w.CheckMemory = w, s.readsMemory(), func() error { return s.checkBytes(w.Bytes()) }
 	} else if s.Parallel {
 		w, err := fused.NewWorker(s.settings, f.Program, s.arguments)
 		if err != nil {

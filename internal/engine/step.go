@@ -292,8 +292,10 @@ func bytesOf(stage Stage) int64 {
 	return stage.(Blocking).Bytes()
 }
 
-func (s *StepRun) checkMemory(stage Stage) error {
-	if limit := s.plan.MemoryLimit; bytesOf(stage) > limit {
+func (s *StepRun) checkMemory(stage Stage) error { return s.checkBytes(bytesOf(stage)) }
+
+func (s *StepRun) checkBytes(held int64) error {
+	if limit := s.plan.MemoryLimit; held > limit {
 		return fmt.Errorf("%w: %s need more than %d bytes; raise the limit, or use fewer keys or rows", ErrMemoryLimit, s.Holds, limit)
 	}
 	return nil

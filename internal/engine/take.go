@@ -54,18 +54,23 @@ func (*Take) FitToGPU(_ *Step, isOneBatch bool) (string, *Step) {
 }
 
 func (t *Take) Start(s *StepRun) (Stage, error) {
-	if t = (&Take{Indices: t.Indices, step: s, schema: arrow.NewSchema(s.Carried(), nil), lastRow: math.MaxInt64}); s.OnGPU {
-		return t, nil
-	}
-	if err := t.downloadIndices(); err != nil {
-		return t, err
+	if t = (&Take{Indices: t.Indices, step: s, schema: arrow.NewSchema(s.Carried(), nil), lastRow: math.MaxInt64}); s.OnGPU && s.readsMemory() {
+		return t, nil // no row can fail, so all may come
+	} else if !s.OnGPU {
+		if err := t.downloadIndices(); err != nil {
+			return t, err
+		}
 	}
 	greatest, err := volley.Max(s.onCPU(), t.Indices)
 	if err != nil {
 		return t, err
 	}
 	last, err := strconv.ParseUint(greatest.String(), 10, 63)
-	if t.lastRow = int64(last); err == nil && (last/heldPerTaken <= uint64(t.Indices.Len()) || s.readsMemory()) {
+	switch t.lastRow = int64(last); {
+	case s.OnGPU && !greatest.IsValid():
+		t.lastRow = -1
+		return t, nil
+	case s.OnGPU, err == nil && (last/heldPerTaken <= uint64(t.Indices.Len()) || s.readsMemory()):
 		return t, nil
 	}
 	if t.wanted, t.places, err = t.validIndices(); len(t.wanted) == 0 {

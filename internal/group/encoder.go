@@ -118,6 +118,15 @@ func (k *Encoder) Merge(other *Encoder) []uint32 {
 	return k.Values.MergeStrings(&other.Values)
 }
 
+// All returns the value of each code, in order, as an array that c owns.
+func (k *Encoder) All(c *exec.Context) (arrow.ArrayData, error) {
+	codes := make([]uint32, len(k.Values.Keys))
+	for i := range codes {
+		codes[i] = uint32(i)
+	}
+	return k.Column(c, codes)
+}
+
 // Column returns the values that have these codes, as an array that c owns.
 func (k *Encoder) Column(c *exec.Context, codes []uint32) (arrow.ArrayData, error) {
 	var value types.ScalarBits
