@@ -39,9 +39,9 @@ var budgets = []budget{
 	{bench.Multiply, "float64 column nulls=0%", "rows", 0, 38, 5.1, 8},
 	{bench.Pipeline, "q6", "totals", 0, 53, 25, 14},
 	{bench.Pipeline, "q6 decimal", "totals", 0, 71, 207, 13},
-	{bench.Pipeline, "q1", "groups", 0, 97, 1070, 11},
-	{bench.Pipeline, "q1 decimal", "groups", 0, 99, 1950, 12},
-	{bench.Pipeline, "sum by a million keys", "groups", 0, 59, 700, 2},
+	{bench.Pipeline, "q1", "groups", 0, 92, 1110, 11},
+	{bench.Pipeline, "q1 decimal", "groups", 0, 99, 1995, 12},
+	{bench.Pipeline, "sum by a million keys", "groups", 0, 56, 720, 2},
 }
 
 func main() {
