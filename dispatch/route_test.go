@@ -166,7 +166,7 @@ func TestPassingTroublesDoNotEndTheRouting(t *testing.T) {
 		route.Finish(time.Second, err)
 		return route.OnGPU
 	}
-	if run(nil) || run(nil) || !run(types.ErrorAt(0, "1 / 0")) || !run(nil) {
+	if onGPU := [...]bool{run(nil), run(nil), run(types.ErrorAt(0, "1 / 0")), run(nil)}; onGPU != [...]bool{false, false, true, true} {
 		t.Errorf("after %d measurements, the choice is %+v", measurements, r.Preview(t.Context(), Work{Bytes: 1e9}))
 	}
 }
