@@ -22,7 +22,8 @@ type Router struct {
 	// Patience is how long larger work takes on the CPU, in all, before the GPU is
 	// opened, which itself takes a while and some of its memory.
 	Patience time.Duration
-	// MeasureUpload returns the bytes a second that go up to the GPU. It is called at most once. If nil, 64 MiB are timed.
+	// MeasureUpload returns the bytes a second that go up to the GPU. If nil, 64 MiB are timed.
+	// It is called again only after the GPU had no memory for it.
 	MeasureUpload func(context.Context) (float64, error)
 
 	mu         sync.Mutex

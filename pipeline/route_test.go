@@ -76,6 +76,7 @@ func TestExplainSaysWhyThereWasNoChoice(t *testing.T) {
 	ctx, batch := checked(t), batchOf("n int64", "[1, 2]", "x float64", "[0.5, 1]", "small int8", "[1, 2]")
 	resident := must(gpu.UploadBatch(ctx, batch))
 	defer resident.Release()
+	words := batchOf("n int64", "[1, 2]", "d dictionary utf8", `["a", "b"]`)
 	from, sum := pipeline.From(batch), parse("sum(n)")
 	unchanged := func(_ context.Context, b arrow.RecordBatch) (arrow.RecordBatch, error) { return b, nil }
 	for _, c := range []struct {
@@ -96,6 +97,8 @@ func TestExplainSaysWhyThereWasNoChoice(t *testing.T) {
 		{from.Map(nil, unchanged).Aggregate(sum), "", "CPU: a GPU lacks Go functions"},
 		{from.Aggregate(sum).Map(nil, unchanged), "", "CPU: a GPU lacks Go functions"},
 		{from.Filter(parse("n > 0")).Select(parse("string(n)")), "", "CPU: a GPU lacks cast(n"},
+		{pipeline.From(words).Filter(parse(`n > 0 && shout(d) == "A"`)).Aggregate(sum), "", "CPU: a GPU lacks "},
+		{pipeline.From(words).Filter(parse(`n > 0 && d == "A"`)).Aggregate(sum), "", "CPU: its rate there is not measured yet"},
 		{from.Select(parse("n")), "", "CPU: it computes nothing"},
 		{from.Aggregate(sum).Limit(1), "", "CPU: its rate there is not measured yet"},
 	} {

@@ -81,7 +81,7 @@ INLINE void aggregate(Partial* partials, const T* values, Bits valid, int64 rows
   constexpr int N = packRows<T>;
   Accumulate<T, Accumulator> body{values, valid, start};
   // The rows before the first 16-byte boundary go alone, so that a slice's others go in packs.
-  const int64 head = lesser(rows, int64((0 - reinterpret_cast<uint64>(values)) % 16 / sizeof(T)));
+  const int64 head = min(rows, int64((0 - reinterpret_cast<uint64>(values)) % 16 / sizeof(T)));
   if (threadInGrid() < head) body.template apply<1>(threadInGrid(), body.template load<1>(threadInGrid()), true);
   body.values += head;
   body.valid.offset += head;

@@ -40,7 +40,6 @@ template <class T> INLINE bool negative(T v) {
   else return false;
 }
 
-template <class T> INLINE T lesser(T a, T b) { return a < b ? a : b; }
 
 // reinterpret returns the value that the first bytes of from hold.
 template <class T, class F> INLINE T reinterpret(F from) {
@@ -142,9 +141,8 @@ template <class A, class B> struct Pair {
 //
 // Whole tiles go in packs of N, with DEPTH loads in flight for each thread. The
 // rest, and everything if the buffers are not aligned for packs, go row by row,
-// with SINGLES in flight. There a thread past the end gets the last row's values, live
-// false, and an odd row, at which storeBits stores nothing. So whole blocks stay together,
-// which ptxas must see to make a vote one instruction.
+// with SINGLES in flight. There a thread past the end gets the last row's values, with live
+// false. So whole blocks stay together, which ptxas must see to make a vote one instruction.
 template <int N, int DEPTH, class Body> INLINE void sweep(int64 rows, bool aligned, Body& body) {
   constexpr int64 tileRows = int64(THREADS) * N * DEPTH;
   const int64 tiles = aligned ? rows / tileRows : 0;
@@ -162,11 +160,11 @@ template <int N, int DEPTH, class Body> INLINE void sweep(int64 rows, bool align
   for (int64 first = tiles * tileRows + int64(blockIdx.x) * THREADS; first < rows; first += SINGLES * threadsInGrid()) {
     decltype(body.template load<1>(0)) fetched[SINGLES];
 #pragma unroll
-    for (int d = 0; d < SINGLES; d++) fetched[d] = body.template load<1>(lesser(first + d * threadsInGrid() + threadIdx.x, rows - 1));
+    for (int d = 0; d < SINGLES; d++) fetched[d] = body.template load<1>(min(first + d * threadsInGrid() + threadIdx.x, rows - 1));
 #pragma unroll
     for (int d = 0; d < SINGLES; d++) {
       const int64 row = first + d * threadsInGrid() + threadIdx.x;
-      body.template apply<1>(row < rows ? row : row | 1, fetched[d], row < rows);
+      body.template apply<1>(row, fetched[d], row < rows);
     }
   }
 }

@@ -92,7 +92,7 @@ template <class Unit, class I> INLINE void takeUnits(Unit* dst, const Unit* src,
 #pragma unroll
     for (int d = 0; d < DEPTH; d++, next.advance()) {
       row[d] = next.row, unit[d] = next.item;
-      picks[d] = indices.template pick<1>(lesser(row[d], rows - 1));
+      picks[d] = indices.template pick<1>(min(row[d], rows - 1));
     }
 #pragma unroll
     for (int d = 0; d < DEPTH; d++) {
@@ -115,7 +115,7 @@ template <class I> INLINE void takeRuns(uint32* dst, Bits src, int64 length, Ind
     int64 skipped = next.item;
     for (int64 row = next.row, filled = 0; filled < 32 && row < rows; row++, skipped = 0) {
       const Picks<I, 1> picks = indices.template pick<1>(row);
-      const int count = int(lesser(32 - filled, length - skipped));
+      const int count = int(min(32 - filled, length - skipped));
       if (picks.usable) bits |= src.at(int64(picks.pack.at[0]) * length + skipped, count) << filled;
       indices.faults.report(row, picks.outside, 1);
       filled += count;

@@ -42,7 +42,7 @@ template <class O> INLINE int64 ownerOf(const O* offsets, int64 byte, int64 low,
 // locate stores the row that holds each span's first byte, and then that of the last byte.
 template <class O> INLINE void locate(int64* owners, const O* offsets, int64 rows, int64 size) {
   for (int64 span = threadInGrid(); (span - 1) * SPAN_BYTES < size; span += threadsInGrid()) {
-    owners[span] = ownerOf(offsets, lesser(span * SPAN_BYTES, size - 1), 0, rows - 1);
+    owners[span] = ownerOf(offsets, min(span * SPAN_BYTES, size - 1), 0, rows - 1);
   }
 }
 
@@ -89,13 +89,13 @@ struct Text {
 // searches its span's rows for its first byte, and again only to pass empty rows.
 template <class O> INLINE void copyText(Word16* dst, Text src, const O* starts, const O* offsets, const int64* owners, int64 size) {
   for (int64 word = threadInGrid(); 16 * word < size; word += threadsInGrid()) {
-    const int64 first = 16 * word, span = uint64(first) / SPAN_BYTES, lastRow = owners[span + 1], wanted = lesser(size - first, int64(16));
+    const int64 first = 16 * word, span = uint64(first) / SPAN_BYTES, lastRow = owners[span + 1], wanted = min(size - first, int64(16));
     Word16 out{};
     int filled = 0;
 #pragma unroll 1
     for (int64 row = owners[span]; filled < wanted; row++) {
       if (offsets[row + 1] <= first + filled) row = ownerOf(offsets, first + filled, row + 1, lastRow);
-      const int through = int(lesser(offsets[row + 1] - first, wanted));
+      const int through = int(min(offsets[row + 1] - first, wanted));
       const Word16 part = src.window(starts[row] + (first - offsets[row]), filled, through);
       out = {out.low | part.low, out.high | part.high};
       filled = through;

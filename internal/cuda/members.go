@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/volley/volley/internal/device"
 	"github.com/volley/volley/internal/function"
 	"github.com/volley/volley/internal/ops/compare"
 	"github.com/volley/volley/internal/ptx"
@@ -60,7 +59,7 @@ func (g *generator) isIn(b *function.Bound, args []value) (value, ptx.Reg) {
 	if len(x) > 1 {
 		suffix = strconv.Itoa(len(x))
 	} else {
-		x = []ptx.Reg{g.Extract(g.Widen(x[0]), 0, max(8*device.ValueWidth(b.Args[0].Type), 1))}
+		x = []ptx.Reg{g.Extract(g.Widen(x[0]), 0, bitsOf(b.Args[0].Type))}
 	}
 	set, found := g.sets.of(b, len(x)), ptx.False
 	count := len(set.words) / len(x)

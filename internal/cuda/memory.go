@@ -1,9 +1,6 @@
 package cuda
 
 import (
-	"encoding/binary"
-	"math"
-
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/volley/volley/gpu"
@@ -124,18 +121,9 @@ func errorSlotIf(c *exec.Context, canFail bool) errorSlot {
 
 // checkRows waits for the slot, and fails the work with describe's error if a row has none.
 func checkRows(c *exec.Context, slot errorSlot, describe func(row int) error) {
-	if slot == (errorSlot{}) {
-		return
+	if slot != (errorSlot{}) {
+		readSizes(c, []rowCheck{{slot, describe}})
 	}
-	if row := readWord(c, slot.Ptr); c.Work.Err() == nil && row != math.MaxUint64 {
-		c.Work.Fail(describe(int(row)))
-	}
-}
-
-func readWord(c *exec.Context, at device.Ptr) uint64 {
-	var word [8]byte
-	c.Work.Read(word[:], at)
-	return binary.LittleEndian.Uint64(word[:])
 }
 
 // residentNumber is NumberAt for a column that is on the device.

@@ -45,7 +45,8 @@ func (t *totals) finish(c *exec.Context, p *program.Program, seen int64) ([]*dev
 		return f.Apply("join_records_"+of.tally, f.wordAt(records, of.offset), f.Small(t.stride), used)
 	}
 	f.recordsOf = func(int) (device.Ptr, int) { return t.records.at(), t.used }
-	return f.results(p), f.checks
+	columns := f.results(p) // which adds to the checks
+	return columns, f.checks
 }
 
 func (t *table) finish(c *exec.Context, p *program.Program, seen int64) ([]*device.Array, []rowCheck) {

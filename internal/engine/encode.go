@@ -29,7 +29,7 @@ func EncodingFor(s *Step) *Step {
 			inputs[number].Type = field.Type
 		}
 	}
-	if len(names) == 0 || stage.fused().lacksOnGPU(slices.Concat(picked(encoded, s.Needs), s.Carried())) != "" {
+	if len(names) == 0 || stage.fused().lacksOnGPU(s.readAndCarried(encoded)) != "" {
 		for number, n := range inputs {
 			n.Type = s.In[number].Type
 		}

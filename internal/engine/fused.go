@@ -202,7 +202,7 @@ func (f *Fused) lacksOnGPU(fields []arrow.Field) string {
 
 // FitToGPU moves as many leading filters as a GPU has to the head, so that fewer rows come down.
 func (f *Fused) FitToGPU(s *Step, _ bool) (string, *Step) {
-	lacks := f.lacksOnGPU(slices.Concat(picked(s.In, s.Needs), s.Carried()))
+	lacks := f.lacksOnGPU(s.readAndCarried(s.In))
 	if lacks == "" {
 		return "", nil
 	}

@@ -59,7 +59,7 @@ func (p *Plan) WhyNotMovable() string {
 			if stage.fused().sumsFloats() {
 				return "the last bits of a sum of floats would depend on the place"
 			}
-			lacks = stage.fused().lacksOnGPU(slices.Concat(picked(s.In, s.Needs), s.Carried()))
+			lacks = stage.fused().lacksOnGPU(s.readAndCarried(s.In))
 		case GPUStage:
 			lacks, _ = stage.FitToGPU(s, hasBlocked)
 		}

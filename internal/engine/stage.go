@@ -36,6 +36,11 @@ type Step struct {
 // Carried returns the fields of the step's batches.
 func (s *Step) Carried() []arrow.Field { return picked(s.Out, s.Gives) }
 
+// readAndCarried returns the fields that the step reads, if its input is in, and those that it gives.
+func (s *Step) readAndCarried(in []arrow.Field) []arrow.Field {
+	return append(picked(in, s.Needs), s.Carried()...)
+}
+
 // A Stage in a plan holds its arguments. The copies that Start makes of it hold the state of one worker.
 type Stage interface {
 	// Plan is called once the step's Gives is known.

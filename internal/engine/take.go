@@ -54,30 +54,50 @@ func (*Take) FitToGPU(_ *Step, isOneBatch bool) (string, *Step) {
 }
 
 func (t *Take) Start(s *StepRun) (Stage, error) {
-	if t = (&Take{Indices: t.Indices, step: s, schema: arrow.NewSchema(s.Carried(), nil), lastRow: math.MaxInt64}); s.OnGPU && s.readsMemory() {
-		return t, nil // no row can fail, so all may come
-	} else if !s.OnGPU {
-		if err := t.downloadIndices(); err != nil {
-			return t, err
-		}
+	t = &Take{Indices: t.Indices, step: s, schema: arrow.NewSchema(s.Carried(), nil), lastRow: math.MaxInt64}
+	if s.OnGPU {
+		return t, t.startOnGPU()
 	}
-	greatest, err := volley.Max(s.onCPU(), t.Indices)
+	return t, t.startOnCPU()
+}
+
+func (t *Take) startOnGPU() error {
+	if t.step.readsMemory() {
+		return nil // no row can fail, so all may come
+	}
+	greatest, err := volley.Max(t.step.onCPU(), t.Indices)
 	if err != nil {
-		return t, err
+		return err
 	}
-	last, err := strconv.ParseUint(greatest.String(), 10, 63)
-	switch t.lastRow = int64(last); {
-	case s.OnGPU && !greatest.IsValid():
+	if t.lastRow, _ = rowOf(greatest); !greatest.IsValid() { // Finish reports an index that is no row
 		t.lastRow = -1
-		return t, nil
-	case s.OnGPU, err == nil && (last/heldPerTaken <= uint64(t.Indices.Len()) || s.readsMemory()):
-		return t, nil
+	}
+	return nil
+}
+
+func (t *Take) startOnCPU() error {
+	if err := t.downloadIndices(); err != nil {
+		return err
+	}
+	greatest, err := volley.Max(t.step.onCPU(), t.Indices)
+	if err != nil {
+		return err
+	}
+	last, isRow := rowOf(greatest)
+	if t.lastRow = last; isRow && (last/heldPerTaken <= int64(t.Indices.Len()) || t.step.readsMemory()) {
+		return nil
 	}
 	if t.wanted, t.places, err = t.validIndices(); len(t.wanted) == 0 {
 		t.lastRow = -1
 	}
 	t.inPassing, t.order = true, group.Order(t.wanted)
-	return t, err
+	return err
+}
+
+// rowOf gives the greatest int64 for an index past it, and zero for one that is negative or null.
+func rowOf(index fmt.Stringer) (row int64, isRow bool) {
+	parsed, err := strconv.ParseUint(index.String(), 10, 63)
+	return int64(parsed), err == nil
 }
 
 func (t *Take) downloadIndices() (err error) {

@@ -25,7 +25,7 @@ type gap struct {
 }
 
 var (
-	gapPattern = regexp.MustCompile(`%(in|out)_([prd])(\d+)`)
+	gapPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`%(in|out)_([prd])(\d+)`) })
 	templates  sync.Map // by name
 
 	bodies = sync.OnceValue(func() map[string]string {
@@ -52,7 +52,7 @@ func templateOf(name string) *template {
 		text = "{ // " + name + strings.ReplaceAll(bodies()[name], "\tret;", "\tbra $end;") + "$end:\n}\n"
 	}
 	t, from := &template{name: name, cost: strings.Count(text, ";") - strings.Count(text, ".reg ")}, 0
-	for _, at := range gapPattern.FindAllStringSubmatchIndex(text, -1) {
+	for _, at := range gapPattern().FindAllStringSubmatchIndex(text, -1) {
 		index, _ := strconv.Atoi(text[at[6]:at[7]]) // the pattern has only digits
 		g, classes := gap{text[at[2]] == 'o', index}, &t.ins
 		if g.isOut {

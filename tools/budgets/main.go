@@ -63,7 +63,7 @@ type checker struct {
 	assemblers []assembler
 	table      *tabwriter.Writer
 	faults     []error
-	modules    map[string]*module // by file
+	modules    map[string]*module // by their PTX
 }
 
 // A module has each assembler's listings.
