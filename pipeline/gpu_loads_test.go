@@ -1,8 +1,10 @@
 package pipeline_test
 
 import (
+	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -94,5 +96,24 @@ func TestANewDictionaryNeedNotEndALoad(t *testing.T) {
 				t.Error("device memory leaked")
 			}
 		})
+	}
+}
+
+func TestTheMemoryLimitCountsTheTextOfKeysOnAGPU(t *testing.T) {
+	sample.GPU(t)
+	const keys, keyBytes = 501, 4000
+	words := make([]string, keys)
+	for i := range words {
+		words[i] = fmt.Sprintf(`"%0*d"`, keyBytes, i)
+	}
+	p := pipeline.From(batchOf("s utf8", "["+strings.Join(words, ",")+"]")).GroupBy(parse("s")).Aggregate(parse("count()"))
+	ctx, trace := volley.WithTrace(volley.WithBackend(checked(t), dispatch.CUDA))
+	if _, err := p.MemoryLimit(keys * keyBytes / 2).Collect(ctx); !errors.Is(err, pipeline.ErrMemoryLimit) {
+		t.Errorf("with half the memory that the keys take: %v", err)
+	}
+	groups := must(p.MemoryLimit(8 * keys * keyBytes).Collect(ctx))
+	defer groups.Release()
+	if used := fmt.Sprint(trace.Kernels()); groups.NumRows() != keys || !strings.Contains(used, "groups@cuda") {
+		t.Errorf("got %d groups from %s", groups.NumRows(), used)
 	}
 }

@@ -73,12 +73,18 @@ func (w *Worker) Close() {
 	w.unchecked = nil
 }
 
-// Bytes returns the memory that the records of the worker's groups take.
+// Bytes returns the memory that the records of the worker's groups take, and the values of their encoded keys on the host.
 func (w *Worker) Bytes() int64 {
 	if w.table == nil {
 		return 0
 	}
-	return 8 * int64(w.table.stride) * int64(w.table.groups)
+	bytes := 8 * int64(w.table.stride) * int64(w.table.groups)
+	for _, encoder := range w.table.encoders {
+		if encoder != nil {
+			bytes += encoder.Values.Bytes()
+		}
+	}
+	return bytes
 }
 
 // A pass is the work on some rows.
